@@ -1,0 +1,46 @@
+"""What goes to a model, what comes back, and how a call can fail."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from promptlift.errors import PromptliftError
+
+Message = dict[str, str]
+Finish = Literal["stop", "length", "refused", "rejected"]
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: list[Message]
+    schema: dict[str, Any] | None = None
+    temperature: float = 0.0
+    max_tokens: int = 512
+    sample: int = 0
+    """Keeps the repeats and votes of one prompt apart, in the cache and in the sampler's seed."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Finish = "stop"
+    """`rejected` is a server's final no to this one prompt: too long, or filtered."""
+    detail: str = ""
+    """The server's words, when it refused or rejected."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+    """How long the call took when it was sent, also for a reply from the cache."""
+    unconstrained: bool = False
+    """A schema was asked for, and the server cannot enforce one."""
+
+
+class ModelError(PromptliftError):
+    """No call can succeed until the user acts: a bad key, an unknown model, no credit."""
+
+
+class NoReplyError(Exception):
+    """A call got no reply after its retries. That is not the prompt's fault."""
+
+
+class CapReachedError(Exception):
+    """One more call would pass the run's cap on calls or cost."""
