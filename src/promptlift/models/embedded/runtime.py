@@ -1,0 +1,10 @@
+"""OpenVINO, imported without the usage report that its import would send."""
+
+import sys
+
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino as ov
+import openvino_genai as genai
+
+__all__ = ["genai", "ov"]
