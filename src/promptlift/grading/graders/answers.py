@@ -1,0 +1,108 @@
+"""Graders of one short answer: a value, a label or a number."""
+
+from typing import Any
+
+from promptlift.grading.graders.fields import NO_JSON, differences
+from promptlift.grading.jsontext import MISSING, parse_json
+from promptlift.grading.labels import label_key, labels_given
+from promptlift.grading.numerals import lone_number, offered_numbers
+from promptlift.grading.reading import Reading, answer_field
+from promptlift.grading.registry import Score, grader
+from promptlift.grading.text import clip, listing, quote
+from promptlift.grading.values import as_text, canonical, is_number, items
+
+
+def _read_value(reply: Reading, expected: Any = None, ordered: bool = False) -> str | None:
+    if isinstance(expected, dict | list):
+        return canonical(reply.data, ordered=ordered) if reply.has_data else None
+    value = reply.field
+    if value is MISSING:
+        value = reply.data if isinstance(reply.data, dict) else parse_json(reply.body)
+    if value is MISSING or isinstance(value, str):
+        return reply.field_or_body
+    return canonical(value, ordered=ordered)
+
+
+@grader(reads=_read_value)
+def exact_match(reply: Reading, expected: Any, ordered: bool = False) -> Score:
+    """1 if the whole answer equals the gold. Case counts; key order and number form do not."""
+    if isinstance(expected, dict | list):
+        return _exact_data(reply, expected, ordered)
+    gold, answer = as_text(expected).strip(), reply.field_or_body
+    by_value = is_number(expected) or is_number(reply.field)
+    if gold in (answer, reply.body, reply.text) or (by_value and _same_number(gold, answer)):
+        return Score(1.0, "Equals the gold.")
+    return Score(0.0, f"Expected exactly {quote(gold)}, got {quote(answer)}.")
+
+
+def _same_number(gold: str, answer: str) -> bool:
+    numbers = [lone_number(text) for text in (gold, answer) if text.lstrip("-−.")[:1].isdigit()]
+    return len(numbers) == 2 and numbers[0] is not None and numbers[0] == numbers[1]
+
+
+def _exact_data(reply: Reading, expected: Any, ordered: bool) -> Score:
+    if not reply.has_data:
+        return NO_JSON
+    gold, given = canonical(expected, ordered=ordered), canonical(reply.data, ordered=ordered)
+    if gold == given:
+        return Score(1.0, "Equals the gold.")
+    reason = differences(items(expected), items(reply.data))
+    return Score(0.0, reason or f"Expected exactly {clip(gold, 160)}, got {clip(given, 160)}.")
+
+
+def _gold_label(expected: Any) -> str:
+    field = answer_field(expected)
+    return str(expected if field is MISSING else field)
+
+
+def _read_label(
+    reply: Reading, expected: Any = None, labels: list[Any] | None = None
+) -> str | None:
+    given = labels_given(reply.answer, labels or ())
+    if len(given) == 1:
+        return given[0]
+    key = label_key(reply.answer)
+    if expected is not None and key == label_key(_gold_label(expected)):
+        return _gold_label(expected)
+    return None if labels else key or None
+
+
+@grader(reads=_read_label)
+def label_accuracy(reply: Reading, expected: Any, labels: list[Any] | None = None) -> Score:
+    """1 if the answer is the gold label, or asserts it and no other."""
+    gold = _gold_label(expected)
+    key = label_key(gold)
+    given = [gold] if label_key(reply.answer) == key else labels_given(reply.answer, labels or ())
+    if len(given) > 1:
+        return Score(0.0, f"Expected only {quote(gold)}, got {listing(map(quote, given))}.")
+    if not given:
+        unlisted = ", which gives none of the labels" if labels else ""
+        return Score(0.0, f"Expected {quote(gold)}, got {quote(reply.answer)}{unlisted}.")
+    if label_key(given[0]) == key:
+        return Score(1.0, f"The label {quote(gold)} is right.")
+    return Score(0.0, f"Expected {quote(gold)}, got {quote(given[0])}.")
+
+
+def _read_number(reply: Reading, input: str | None = None) -> str | None:
+    offered = offered_numbers(reply, input)
+    return str(offered[0]) if len(offered) == 1 else None
+
+
+@grader(reads=_read_number)
+def numeric_close(
+    reply: Reading, expected: Any, input: str | None = None, tolerance: float = 1e-6
+) -> Score | None:
+    """1 if the reply's final number is within the tolerance of the gold."""
+    golds = offered_numbers(Reading(as_text(expected)))
+    if len(golds) != 1:
+        return None
+    gold, offered = golds[0], offered_numbers(reply, input)
+    if not offered:
+        return Score(0.0, f"Expected {gold}, but the answer has no number.")
+    if len(offered) > 1:
+        return Score(
+            0.0, f"Expected {gold} alone, but both {offered[0]} and {offered[1]} are offered."
+        )
+    if offered[0].matches(gold, tolerance):
+        return Score(1.0, f"The final number {offered[0]} is right.")
+    return Score(0.0, f"Expected {gold}, but the final number is {offered[0]}.")

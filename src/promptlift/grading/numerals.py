@@ -1,0 +1,174 @@
+"""Reading numbers as people write them, and picking a reply's final one."""
+
+import decimal
+import math
+import re
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from promptlift.grading.jsontext import MISSING
+from promptlift.grading.reading import Reading
+from promptlift.grading.values import as_text, is_number
+
+_EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+_CURRENCY = r"(?:\\?[$€£¥₽₹])"
+_NUMBER = re.compile(
+    rf"""(?: (?<![\da-zа-я)%-]) (?P<minus>[-−–]) {_CURRENCY}? | {_CURRENCY} (?P<late_minus>[-−])?
+           | (?<![\da-z^]) (?<!\^\{{) (?<!\^-) (?<!\^\{{-) )  # not the 2 of "m2" or "m^2"
+    (?: (?P<units>\d++[ ]?)?
+        \\[dt]?frac \{{ (?P<top>-?\d++(?:\.\d++)?) \}} \{{ (?P<bottom>\d++(?:\.\d++)?) \}}
+      | (?: (?P<mixed>\d++) [ ] (?=\d\d?/\d) )?
+        (?: (?P<dotted>[1-9]\d{{0,2}} (?:\.\d{{3}}){{1,9}} ,\d++)
+          | (?P<whole> [1-9]\d{{0,2}} (?:(?:[,\u0020\u00a0\u202f\u2009]|\{{,\}}|\\,|,\\!)\d{{3}}(?!\d))++
+                     | \d++ | (?<![\w.])(?=\.\d) )
+            (?: [.,] (?P<decimals>\d++) )? )
+        (?: e (?P<exponent>[-+]?\d{{1,4}}) (?!\d) )?
+        (?: [ ]?/[ ]? (?P<divisor>\d++(?:,\d{{3}}(?!\d))*+(?:\.\d++)?) )? )
+    (?P<percent> \s?\\?% | [ ]per[ ]?cent\b )?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?][*_\"')]{0,3}\s|[\n。！？]")
+
+# What may stand between two numbers that are offered side by side.
+_UNIT = r"(?:\W*+[^\W\d]++){0,3}?\W*+"
+_DOUBT = r"or|maybe|perhaps|possibly|alternatively|или|либо|возможно|может"
+_FILLER = r"even|about|around|rather|else|also|it|s|is|could|might|may|be|the|answer|boxed|быть"
+_ALTERNATIVE = re.compile(
+    rf"{_UNIT}(?:{_DOUBT}|(?:but|though)(?: it)? (?:could|might|may))\b"
+    rf"(?:\W*+(?:{_DOUBT}|{_FILLER}|\w(?= ?=))\b)*+\W*+",
+    re.IGNORECASE,
+)
+_DASH = re.compile(r" ?[-–—~] ?")
+_AND = re.compile(rf"{_UNIT}(?:and|и)\W*+", re.IGNORECASE)
+_BETWEEN = re.compile(r"\b(?:between|между)\W*+$", re.IGNORECASE)
+_CHANGE = re.compile(r"\b(?:from|by|add\w*)\W*+$", re.IGNORECASE)
+_SEPARATORS = re.compile(r"(?:[\s,;.?|•$*\"'\[\]{}]|(?<!\S)-|\band\b)*+", re.IGNORECASE)
+
+
+class Number(NamedTuple):
+    value: Decimal
+    percent: bool
+
+    def __str__(self) -> str:
+        value = _EXACT.plus(self.value.normalize(_EXACT))
+        return f"{value:f}" if abs(value.adjusted()) < 60 else str(value)
+
+    def matches(self, other: "Number", tolerance: float = 0) -> bool:
+        """Whether the two are within tolerance, where 25% is both 25 and 0.25."""
+        pairs = [(self.value, other.value)]
+        if self.percent != other.percent:
+            share, plain = (self, other) if self.percent else (other, self)
+            pairs.append((_EXACT.divide(share.value, 100), plain.value))
+        limit = Decimal(str(tolerance))
+        return any(_EXACT.subtract(a, b).copy_abs() <= limit for a, b in pairs)
+
+
+def parse_number(value: Any) -> float | None:
+    """The value of a number, or of a string that is just one, such as `$1,200` or `14%`."""
+    number = (
+        lone_number(as_text(value).strip()) if is_number(value) or isinstance(value, str) else None
+    )
+    return float(number.value) if number and math.isfinite(number.value) else None
+
+
+def lone_number(text: str) -> Number | None:
+    found = _NUMBER.fullmatch(text)
+    return _number(found) if found else None
+
+
+def offered_numbers(reply: Reading, input: str | None = None) -> list[Number]:
+    """The reply's final number. None gives an empty list, and a hedge gives two."""
+    if reply.field is not MISSING:
+        text, span = reply.answer, (0, len(reply.answer))
+    elif reply.marked:
+        text, span = reply.body, reply.marked
+    else:
+        return _from_prose(reply.body, input)
+    start, end = span
+    line_end = text.find("\n", end)
+    line = _numbers_in(
+        text, text.rfind("\n", 0, start) + 1, line_end if line_end > 0 else len(text)
+    )
+    first = max(start, text.rfind("=", start, end))
+    index = next((i for i, found in enumerate(line) if first <= found.start() < end), None)
+    return [] if index is None else _with_rival(line, index, [span])
+
+
+def _from_prose(text: str, input: str | None) -> list[Number]:
+    found = _numbers_in(text, 0, len(text))
+    if not found:
+        return []
+    last = found[-1]
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, last.start())), default=0)
+    index = len(found) - 1
+    if input and index and found[index - 1].start() >= start:
+        given = {_value(number) for number in _NUMBER.finditer(input)}
+        sentence = (i for i in range(index, -1, -1) if found[i].start() >= start)
+        index = next((i for i in sentence if _value(found[i]) not in given), index)
+    after_colon = text.rfind(":", 0, last.start()) + 1
+    return _with_rival(found, index, [(start, last.end()), (after_colon, len(text))])
+
+
+def _with_rival(
+    found: list[re.Match[str]], index: int, scopes: list[tuple[int, int]]
+) -> list[Number]:
+    """The chosen number, and a different one offered beside it or in a scope that is a bare list."""
+    chosen = found[index]
+    number = _number(chosen)
+    if number is None:
+        return []
+    rivals = [found[i] for i in (index - 1, index + 1) if _side_by_side(found, min(i, index))]
+    for start, end in scopes:
+        if _SEPARATORS.fullmatch(_NUMBER.sub(" ", chosen.string[start:end])):
+            rivals += [other for other in found if start <= other.start() < end]
+    different = (rival for rival in map(_number, rivals) if rival and not rival.matches(number))
+    rival = next(different, None)
+    return [number, rival] if rival else [number]
+
+
+def _side_by_side(found: list[re.Match[str]], index: int) -> bool:
+    """Whether this number and the next are alternatives, a range, or part of a run of guesses."""
+    gap = _gap(found, index)
+    if gap is None:
+        return False
+    left = found[index]
+    before = left.string[max(left.start() - 20, 0) : left.start()]
+    return bool(
+        _ALTERNATIVE.fullmatch(gap)
+        or _DASH.fullmatch(gap)
+        or (_BETWEEN.search(before) and _AND.fullmatch(gap))
+        or (gap == " to " and not _CHANGE.search(before))
+        or (gap in (", ", ", and ", " and ") and _gap(found, index - 1) == ", ")
+        or (gap == ", " and _gap(found, index + 1) == ", ")
+    )
+
+
+def _gap(found: list[re.Match[str]], index: int) -> str | None:
+    """The text between this number and the next, if they are near each other."""
+    if not 0 <= index < len(found) - 1 or found[index + 1].start() - found[index].end() > 60:
+        return None
+    return found[index].string[found[index].end() : found[index + 1].start()]
+
+
+def _numbers_in(text: str, start: int, end: int) -> list[re.Match[str]]:
+    return list(_NUMBER.finditer(text, start, end))
+
+
+def _number(found: re.Match[str]) -> Number | None:
+    value = _value(found)
+    return Number(value, bool(found["percent"])) if value.is_finite() else None
+
+
+def _value(found: re.Match[str]) -> Decimal:
+    if found["top"]:
+        value = Decimal(found["top"])
+    elif found["dotted"]:
+        value = Decimal(found["dotted"].replace(".", "").replace(",", "."))
+    else:
+        whole = re.sub(r"\D", "", found["whole"])
+        value = Decimal(f"0{whole}.{found['decimals'] or 0}e{found['exponent'] or 0}")
+    if divisor := found["bottom"] or found["divisor"]:
+        value = _EXACT.divide(value, Decimal(divisor.replace(",", "")))
+    if units := found["units"] or found["mixed"]:
+        value = _EXACT.add(value, Decimal(units))
+    return value.copy_negate() if found["minus"] or found["late_minus"] else value

@@ -1,0 +1,141 @@
+"""A reply, read once for all graders."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from promptlift.grading.fences import Fence, find_fences
+from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
+from promptlift.grading.text import nfc
+from promptlift.grading.values import as_text
+
+_THINK_TAG = re.compile(r"(</?think>)", re.IGNORECASE)
+_ANSWER_KEYS = ("answer", "label", "category", "class")
+_MARKER = re.compile(
+    r"""(?P<boxed>\\boxed[ ]?\{)
+      | (?<!\#)\#{4,}+ (?![ *]*+step[ ]\d) (?:[ *]*+(?:final[ ])?answer[ *\r]*+$)?
+      | (?<![^\W_]) (?: (?:answer|label|category|ответ)[*_]{0,3}[ ]?:
+                      | answer[*_]{0,3}[ ]is(?![^\W_])[*_]{0,3}[ ]?:? )""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+# Before the answer may come the marker's closing emphasis, blank lines and a block's opening.
+_MARKED_LINE = re.compile(r"(?:[*_]++(?!\S))?(?:\s++|(?:```\w*+|\$\$|\\\[)(?=\r?\n))*+(.*)")
+_LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}")
+_BRACE = re.compile(r"[{}]")
+
+
+def answer_field(data: Any) -> Any:
+    """The field of a JSON object that holds the answer, or MISSING."""
+    if not isinstance(data, dict):
+        return MISSING
+    fields = {str(key).lower(): value for key, value in data.items()}
+    only = next(iter(data.values())) if len(data) == 1 else MISSING
+    return next((fields[key] for key in _ANSWER_KEYS if key in fields), only)
+
+
+class Reading:
+    """The views of a reply that graders read. Each is worked out when first needed."""
+
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+
+    @cached_property
+    def text(self) -> str:
+        """The reply without its thinking, in NFC, trimmed."""
+        kept: list[str] = []
+        thinking = False
+        for piece in _THINK_TAG.split(self.raw):
+            if _THINK_TAG.fullmatch(piece):
+                if piece[1] == "/" and not thinking:
+                    kept.clear()
+                thinking = piece[1] != "/"
+            elif not thinking:
+                kept.append(piece)
+        return nfc("".join(kept)).strip()
+
+    @cached_property
+    def fences(self) -> list[Fence]:
+        return list(find_fences(self.text))
+
+    @property
+    def only_fence(self) -> Fence | None:
+        """The fenced block that is the whole of the text, if there is one."""
+        whole = self.fences and (self.fences[0].start, self.fences[0].end) == (0, len(self.text))
+        return self.fences[0] if whole else None
+
+    @property
+    def body(self) -> str:
+        """The text, unwrapped if the whole of it is one fenced block."""
+        return fence.content if (fence := self.only_fence) else self.text
+
+    @cached_property
+    def whole_json(self) -> Any:
+        """The text parsed as JSON, or MISSING."""
+        return parse_json(self.text)
+
+    @cached_property
+    def _data(self) -> Any:
+        if self.whole_json is not MISSING:
+            return self.whole_json
+        for fence in reversed(self.fences):
+            if (value := parse_json(fence.content)) is not MISSING:
+                return value
+        return json_in_prose(self.text)
+
+    @property
+    def has_data(self) -> bool:
+        return self._data is not MISSING
+
+    @property
+    def data(self) -> Any:
+        """The reply's JSON value. `has_data` tells a JSON null from no JSON."""
+        return self._data if self.has_data else None
+
+    @cached_property
+    def field(self) -> Any:
+        """The answer field of the data, or MISSING."""
+        return answer_field(self.data)
+
+    @property
+    def field_or_body(self) -> str:
+        return self.body if self.field is MISSING else as_text(self.field).strip()
+
+    @cached_property
+    def marked(self) -> tuple[int, int] | None:
+        """The span of the body that its last marker, such as `Answer:`, points to."""
+        body = self.body
+        limit = len(body)
+        for marker in reversed(list(_MARKER.finditer(body))):
+            if not marker["boxed"]:
+                line = _MARKED_LINE.match(body, marker.end())
+                return line.span(1) if line else None
+            if end := _closing_brace(body, marker.end(), limit):
+                return marker.end(), end
+            limit = marker.start()  # A box around an unclosed one cannot close either.
+        return None
+
+    @cached_property
+    def answer(self) -> str:
+        """The answer field, else what the last marker gives, else the body."""
+        if self.field is not MISSING or not self.marked:
+            return self.field_or_body
+        return _LATEX_TEXT.sub(r"\1", self.body[slice(*self.marked)]).strip()
+
+    @cached_property
+    def code_blocks(self) -> list[str]:
+        """The blocks tagged as Python, else the untagged ones, else the text."""
+        tagged = [f.content for f in self.fences if f.tag in ("python", "python3", "py")]
+        return tagged or [f.content for f in self.fences if not f.tag] or [self.text]
+
+    @property
+    def code(self) -> str:
+        return "\n\n".join(self.code_blocks)
+
+
+def _closing_brace(text: str, start: int, limit: int) -> int | None:
+    depth = 1
+    for brace in _BRACE.finditer(text, start, limit):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.start()
+    return None

@@ -1,0 +1,143 @@
+"""What a grader is, and the table of all of them."""
+
+import difflib
+import inspect
+import numbers
+import sys
+import types
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from promptlift.errors import PromptliftError
+from promptlift.grading.text import clip, fold
+from promptlift.grading.values import normalized
+
+Kind = Literal["meaning", "support", "form"]
+KINDS = get_args(Kind)
+"""In the order in which they may lead a result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """A value from 0 to 1, and one line that says why."""
+
+    value: float
+    reason: str = ""
+
+
+class ByName:
+    """A function that is handed those of a row's values that its parameters name."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        parameters = inspect.signature(function).parameters.values()
+        named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+        self.names = [p.name for p in named]
+        self.required = {p.name for p in named if p.default is p.empty}
+        self.takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+    def __call__(self, row: Mapping[str, Any]) -> Any:
+        """The function's result, or None if the row lacks something that it requires."""
+        names = row if self.takes_all else self.names
+        given = {name: normalized(row[name]) for name in names if row.get(name) is not None}
+        return self.function(**given) if self.required <= given.keys() else None
+
+
+@dataclass(frozen=True)
+class Grader:
+    name: str
+    help: str
+    kind: Kind
+    run: ByName
+    read: ByName
+    """Gives the answer in a form that is equal for equal answers, or None if it is unreadable."""
+
+    @property
+    def built_in(self) -> bool:
+        return self.run.function.__module__.startswith("promptlift.grading.")
+
+    def score(self, row: Mapping[str, Any]) -> Score | None:
+        return self.run(row) if self.built_in else self._users_score(row)
+
+    def _users_score(self, row: Mapping[str, Any]) -> Score | None:
+        try:
+            result = self.run(row)
+        except (Exception, SystemExit) as error:
+            if not row["output"]:
+                return Score(0.0)  # An empty reply scores 0 anyway, and must not end the run.
+            raise PromptliftError(
+                f"The grader {self.name} raised {_described(error)} on the reply "
+                f"{clip(row['output'])!r}. Make it return a score for every reply."
+            ) from error
+        if result is None:
+            return None
+        value, reason = (result.value, result.reason) if isinstance(result, Score) else (result, "")
+        if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+            raise PromptliftError(
+                f"The grader {self.name} returned {clip(repr(value))}. Return a number from 0 "
+                "to 1, a bool, a Score, or None where it does not apply."
+            )
+        return Score(
+            float(value), clip(str(reason), 500) or f"{self.name} gave {float(value):.3g}."
+        )
+
+
+GRADERS: dict[str, Grader] = {}
+
+
+def _folded_text(output: str) -> str:
+    return fold(output)
+
+
+def grader(
+    function: Callable[..., Any] | Kind | None = None,
+    *,
+    kind: Kind = "meaning",
+    reads: Callable[..., str | None] = _folded_text,
+) -> Any:
+    """Register a function as a grader: its name is the key, and its docstring the help.
+
+    Its parameters are filled by name: `reply`, `output`, `expected`, `input` or any option.
+    """
+    if not callable(function):
+        return partial(grader, kind=function or kind, reads=reads)
+    name = function.__name__
+    if kind not in KINDS:
+        raise PromptliftError(f"The grader {name} has kind {kind!r}. Use {', '.join(KINDS)}.")
+    if name in GRADERS and GRADERS[name].built_in:
+        raise PromptliftError(f"{name} is a built-in grader. Give your function another name.")
+    help = inspect.getdoc(function) or ""
+    GRADERS[name] = Grader(name, help, kind, ByName(function), ByName(reads))
+    return function
+
+
+def find_grader(name: str) -> Grader:
+    if isinstance(name, str) and name in GRADERS:
+        return GRADERS[name]
+    close = difflib.get_close_matches(clip(str(name)).lower(), GRADERS, n=1)
+    fix = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(sorted(GRADERS))}."
+    raise PromptliftError(f"Unknown grader {clip(repr(name))}. {fix}")
+
+
+def load_graders(path: str | Path) -> list[str]:
+    """Run a user's Python file, and give the names of the graders that it registers."""
+    path = Path(path)
+    module = types.ModuleType(f"promptlift_graders_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    before = dict(GRADERS)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise PromptliftError(f"Cannot load graders from {path}: {_described(error)}") from error
+    names = [name for name, entry in GRADERS.items() if entry is not before.get(name)]
+    if not names:
+        raise PromptliftError(f"{path} has no grader. Put @promptlift.grader above a function.")
+    return names
+
+
+def _described(error: BaseException) -> str:
+    return clip(f"{type(error).__name__}: {error}", 300)

@@ -1,0 +1,66 @@
+"""Comparing text: normal forms, words, and whether a phrase occurs."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import regex
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_WORD_CHAR = rf"[[\p{{L}}\p{{M}}\d]--{_UNSPACED}]"
+_INSIDE_WORD = regex.compile(
+    rf"(?V1)(?<={_WORD_CHAR}_?)(?=_?{_WORD_CHAR})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
+)
+_TOKEN = regex.compile(rf"(?V1)\d++(?:[.,]\d++)++|{_WORD_CHAR}+|{_UNSPACED}")
+_SURROGATE = regex.compile(r"\p{Cs}")
+_PILE_OF_MARKS = regex.compile(r"(\p{M}{64})")
+
+
+def nfc(text: str) -> str:
+    """The text in Unicode NFC, with lone surrogates replaced so that it can be stored."""
+    if text.isascii():
+        return text
+    # Normalising is quadratic in a run of combining marks, so absurd runs go piece by piece.
+    pieces = _PILE_OF_MARKS.split(_SURROGATE.sub("\ufffd", text))
+    return "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
+
+
+def fold(text: str) -> str:
+    """The text case-folded, with each run of white space made one space. Accents stay."""
+    return " ".join(nfc(nfc(text).casefold()).split())
+
+
+def occurs(needle: str, text: str) -> bool:
+    """Whether the needle is in the text, folded, and not as part of a longer word or number."""
+    return any(spans(fold(needle), fold(text)))
+
+
+def spans(needle: str, text: str, *, prefix: bool = False) -> Iterator[tuple[int, int]]:
+    """Where a folded needle stands in folded text as whole words, or starts a word (`prefix`)."""
+    start = text.find(needle) if needle else -1
+    while start >= 0:
+        end = start + len(needle)
+        if not _INSIDE_WORD.match(text, start) and (prefix or not _INSIDE_WORD.match(text, end)):
+            yield start, end
+        start = text.find(needle, start + 1)
+
+
+def tokens(text: str) -> list[str]:
+    """The folded words and numbers. In a script without spaces, each character is one."""
+    return _TOKEN.findall(fold(text))
+
+
+def clip(text: str, limit: int = 80) -> str:
+    """The text on one line, cut to a length that suits a reason."""
+    line = " ".join(nfc(text[: limit * 4]).split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
+
+
+def quote(text: str) -> str:
+    return f'"{clip(text)}"'
+
+
+def listing(parts: Iterable[str], limit: int = 8) -> str:
+    """The first few parts, and how many more there are."""
+    parts = list(parts)
+    shown = ", ".join(parts[:limit])
+    return shown if len(parts) <= limit else f"{shown} and {len(parts) - limit} more"
