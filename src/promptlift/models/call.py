@@ -32,6 +32,13 @@ class Reply:
     """How long the call took when it was sent, also for a reply from the cache."""
     unconstrained: bool = False
     """A schema was asked for, and the server cannot enforce one."""
+    quirks: tuple[str, ...] = ()
+    """How the request was adapted to the server, so that a resumed run adapts alike."""
+
+
+def estimate_tokens(messages: list[Message]) -> int:
+    """About how many tokens a prompt has, with no tokenizer: four bytes each, and the framing."""
+    return sum(len(message["content"].encode(errors="replace")) // 4 + 4 for message in messages)
 
 
 class ModelError(PromptliftError):

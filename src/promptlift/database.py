@@ -1,0 +1,97 @@
+"""SQLite files that carry a format version and that several processes may share."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any
+
+from promptlift.errors import PromptliftError
+
+BUSY_SECONDS = 30
+DAMAGED = "is damaged. Move it away, and a new one is started"
+UNWRITABLE = "cannot be written. Check its permissions, or set PROMPTLIFT_HOME to another folder"
+TROUBLES = {
+    sqlite3.SQLITE_BUSY: "is locked by another process. Try again when that has ended",
+    sqlite3.SQLITE_CANTOPEN: UNWRITABLE,
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full. Free some space and run again",
+    sqlite3.SQLITE_IOERR: "met a disk error; the disk may be full. Free some space and run again",
+    sqlite3.SQLITE_NOTADB: DAMAGED,
+    sqlite3.SQLITE_READONLY: UNWRITABLE,
+}
+
+
+class Database(sqlite3.Connection):
+    """A connection that commits each statement, and explains the faults that a user can mend."""
+
+    path: Path
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except sqlite3.DatabaseError as error:
+            if trouble := TROUBLES.get(_code(error)):
+                raise PromptliftError(f"{self.path} {trouble}.") from error
+            raise
+
+
+def connect(path: Path, migrations: Sequence[str]) -> Database:
+    """Open or create a database, and run the migrations that it has not had yet.
+
+    A migration is SQL statements parted by semicolons. The format version is their number, so
+    add new ones at the end. Threads that share the connection must take turns.
+    """
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(
+            path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
+        )
+    except (OSError, sqlite3.OperationalError) as error:
+        raise PromptliftError(f"{path} {UNWRITABLE} ({error}).") from error
+    database.path = path
+    try:
+        _use_write_ahead_log(database)
+        if _version(database) != len(migrations):
+            _migrate(database, migrations)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _use_write_ahead_log(database: Database) -> None:
+    # This one statement ignores the busy timeout when two processes start at once.
+    deadline = monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = WAL")
+            break
+        except PromptliftError as error:
+            if _code(error.__cause__) != sqlite3.SQLITE_BUSY or monotonic() > deadline:
+                raise
+            sleep(0.01)
+    database.execute("PRAGMA synchronous = NORMAL")
+
+
+def _migrate(database: Database, migrations: Sequence[str]) -> None:
+    database.execute("BEGIN IMMEDIATE")
+    version = _version(database)  # Another process may have got here first.
+    if version > len(migrations):
+        raise PromptliftError(
+            f"{database.path} was written by a newer promptlift (format {version}; this one reads "
+            f"up to {len(migrations)}). Upgrade, or set PROMPTLIFT_HOME to another folder."
+        )
+    for migration in migrations[version:]:
+        for statement in migration.split(";"):
+            database.execute(statement)
+    database.execute(f"PRAGMA user_version = {len(migrations)}")
+    database.execute("COMMIT")
+
+
+def _version(database: Database) -> int:
+    return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,0 +1,52 @@
+"""Replies that were already paid for."""
+
+import json
+from hashlib import blake2b
+from threading import Lock
+
+from promptlift.database import connect
+from promptlift.models.call import Reply, Request
+from promptlift.paths import home
+
+MIGRATIONS = ["CREATE TABLE replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID"]
+
+
+class Cache:
+    """One model's replies: in the project's cache file, or just for as long as this object."""
+
+    def __init__(self, identity: str, *, on_disk: bool) -> None:
+        self._identity = identity
+        self._memory: dict[bytes, Reply] = {}
+        self._database = connect(home() / "cache.db", MIGRATIONS) if on_disk else None
+        self._lock = Lock()
+
+    def key(self, request: Request) -> bytes:
+        # Keys stay unsorted: a schema's order is the order in which a model must answer.
+        settings = [request.schema, float(request.temperature), request.max_tokens, request.sample]
+        text = json.dumps([self._identity, request.messages, settings])
+        return blake2b(text.encode(), digest_size=16).digest()
+
+    def get(self, key: bytes) -> Reply | None:
+        with self._lock:
+            if key in self._memory or self._database is None:
+                return self._memory.get(key)
+            found = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,))
+            row = found.fetchone()
+        if row is None:
+            return None
+        fields = json.loads(row[0])
+        return Reply(**fields | {"quirks": tuple(fields["quirks"])})
+
+    def put(self, key: bytes, reply: Reply, *, lasting: bool) -> None:
+        row = (key, json.dumps(vars(reply)))
+        with self._lock:
+            if self._database is None or not lasting:
+                self._memory[key] = reply
+            else:
+                self._database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", row)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._database is not None:
+                self._database.close()
+                self._database = None

@@ -1,0 +1,62 @@
+"""From a user's choice of model to the provider that serves it."""
+
+from promptlift.models.call import ModelError, Reply, Request
+from promptlift.models.compatible import Compatible
+from promptlift.models.ollama import Ollama, running_chat_model
+from promptlift.models.provider import Provider
+from promptlift.models.spec import ModelSpec
+
+DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+def choose_provider(spec: ModelSpec) -> Provider:
+    if spec.base_urls:
+        return _at_base_urls(spec)
+    name = spec.name or _default_name()
+    prefix, _, rest = name.partition("/")
+    if prefix == "local":
+        return InProcess(name)
+    if prefix in ("ollama", "ollama_chat"):
+        return Ollama(rest, spec)
+    from promptlift.models.hosted import Hosted
+
+    return Hosted(name, spec)
+
+
+class InProcess(Provider):
+    """The embedded engine."""
+
+    kind = "embedded"
+    remote = False
+
+    def __init__(self, name: str) -> None:
+        from promptlift.models.embedded import Embedded
+
+        self._engine = Embedded(name.removeprefix("local/"))
+        self.name = name
+        self.identity = self._engine.identity
+        self.concurrency = self._engine.concurrency
+        self.description = f"{name}, embedded"
+        if name == DEFAULT_MODEL:
+            self.description += " (a demo-size model: choose your own with --model)"
+
+    def send(self, request: Request) -> Reply:
+        return self._engine.send(request)
+
+    def close(self) -> None:
+        self._engine.close()
+
+
+def _default_name() -> str:
+    tag = running_chat_model()
+    return f"ollama/{tag}" if tag else DEFAULT_MODEL
+
+
+def _at_base_urls(spec: ModelSpec) -> Provider:
+    if not spec.name:
+        raise ModelError("--base-url needs --model too: the name that the server knows it by.")
+    if len(set(spec.base_urls)) == 1:
+        return Compatible(spec.name, spec)
+    from promptlift.models.replicas import Replicas
+
+    return Replicas(spec.name, spec)

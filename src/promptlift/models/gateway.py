@@ -1,0 +1,180 @@
+"""The gateway: every call to a model goes through `Model.complete`."""
+
+import json
+import re
+from concurrent.futures import Future
+from copy import copy
+from dataclasses import replace
+from threading import Lock
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Self
+
+from promptlift.errors import PromptliftError
+from promptlift.models.cache import Cache
+from promptlift.models.call import NoReplyError, Reply, Request
+from promptlift.models.choice import choose_provider
+from promptlift.models.failures import TimedOutError, UnreachableError
+from promptlift.models.ledger import Ledger
+from promptlift.models.prices import Price
+from promptlift.models.retries import with_retries
+from promptlift.models.spec import ModelSpec
+from promptlift.models.throttle import Throttle
+
+if TYPE_CHECKING:
+    from promptlift.models.tracing import Tracer
+
+THINKING = re.compile(r"\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
+
+
+class Model:
+    """A model behind the cache, the caps, retries and the ledger. Making one sends no call."""
+
+    def __init__(self, spec: ModelSpec, ledger: Ledger) -> None:
+        provider = self._provider = choose_provider(spec)
+        self.spec = spec
+        self.ledger = ledger
+        self.name = provider.name
+        self.description = provider.description
+        self.kind = provider.kind
+        self.remote = provider.remote
+        self.base_url = provider.base_url
+        self.identity = provider.identity
+        self.concurrency = spec.concurrency or provider.concurrency
+        self.price = provider.price if spec.price is None else Price.parse(spec.price)
+        if self.remote or self.price:
+            ledger.enrol(self.name, priced=self.price is not None)
+        self._tracer = _tracer(spec, self.name, self.price)
+        self._cache = Cache(self.identity, on_disk=spec.cache)
+        self._throttle = Throttle(self.concurrency)
+        self._pending: dict[bytes, Future[Reply]] = {}
+        self._closed = False
+        self._lock = Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What an export needs to send the same request. Read it after the calls."""
+        return self._provider.settings
+
+    def complete(self, request: Request) -> Reply:
+        """The model's reply, from the cache if it is there. Safe to call from many threads.
+
+        Raises NoReplyError, CapReachedError or ModelError.
+        """
+        key = self._cache.key(request)
+        with self._lock:
+            self._throttle.check_stopped()
+            twin = self._pending.get(key)
+            reply = None if twin else self._cache.get(key)
+            if not twin and not reply:
+                self._pending[key] = Future()
+        if twin:
+            reply = self._wait_for(twin)
+        return self._reuse(reply) if reply else self._fetch(key, request)
+
+    def cached(self, request: Request) -> bool:
+        return self._cache.get(self._cache.key(request)) is not None
+
+    def worst_cost(self, request: Request) -> float:
+        """The most that a call can cost, which it reserves: a token is at least one byte."""
+        if self.price is None:
+            return 0.0
+        prompt = json.dumps([request.messages, request.schema], ensure_ascii=False)
+        return self.price.cost(len(prompt.encode(errors="replace")), request.max_tokens)
+
+    def cancel(self) -> None:
+        """Fail waiting and later calls with NoReplyError. Replies in flight are still cached."""
+        self._throttle.stop(NoReplyError("The run was stopped. Run it again to resume."))
+
+    def close(self) -> None:
+        self.cancel()
+        with self._lock:
+            last_out = not self._closed and not self._pending
+            self._closed = True
+        if last_out:
+            self._release()
+
+    def _wait_for(self, twin: Future[Reply]) -> Reply:
+        while True:
+            try:
+                error = twin.exception(timeout=0.05)
+            except TimeoutError:
+                self._throttle.check_stopped()
+                continue
+            if error:
+                raise copy(error)
+            return twin.result()
+
+    def _reuse(self, reply: Reply) -> Reply:
+        self.ledger.count_cached()
+        self._throttle.answered = True
+        if reply.quirks:
+            self._provider.quirks |= set(reply.quirks)
+        return reply
+
+    def _fetch(self, key: bytes, request: Request) -> Reply:
+        future = self._pending[key]
+        try:
+            reply = with_retries(lambda: self._attempt(request), self._throttle)
+            # A user's own server may be restarted with a larger window, and a rejection is free.
+            lasting = reply.finish != "rejected" or self.kind != "compatible"
+            self._cache.put(key, reply, lasting=lasting)
+            future.set_result(reply)
+            return reply
+        except BaseException as error:
+            if isinstance(error, PromptliftError):
+                self._throttle.stop(error)
+            future.set_exception(error)
+            raise
+        finally:
+            with self._lock:
+                del self._pending[key]
+                last_out = self._closed and not self._pending
+            if last_out:
+                self._release()
+
+    def _attempt(self, request: Request) -> Reply:
+        bound = 0.0 if self.ledger.max_cost is None else self.worst_cost(request)
+        self.ledger.reserve(bound, self._throttle.check_stopped)
+        started = perf_counter()
+        try:
+            reply = self._provider.send(request)
+        except BaseException as error:
+            sent = not isinstance(error, UnreachableError)
+            self.ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
+            if self._tracer and sent:
+                self._tracer.record(request, error, perf_counter() - started)
+            raise
+        seconds = reply.seconds or perf_counter() - started
+        cost = self.price.cost(reply.input_tokens, reply.output_tokens) if self.price else 0.0
+        reply = replace(reply, text=_answer(reply.text), seconds=seconds)
+        self.ledger.settle(bound, reply, cost)
+        if self._tracer:
+            self._tracer.record(request, reply, seconds)
+        return reply
+
+    def _release(self) -> None:
+        self._cache.close()
+        self._provider.close()
+        if self._tracer:
+            self._tracer.close()
+
+
+def _answer(text: str) -> str:
+    """The reply without a reasoning model's leading thoughts, as text that can be stored."""
+    if thinking := THINKING.match(text):
+        text = text[thinking.end() :]
+    return text.encode(errors="replace").decode()
+
+
+def _tracer(spec: ModelSpec, name: str, price: Price | None) -> "Tracer | None":
+    if spec.trace is None:
+        return None
+    from promptlift.models.tracing import Tracer
+
+    return Tracer(spec.trace, name, price)

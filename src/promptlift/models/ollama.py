@@ -1,0 +1,141 @@
+"""Ollama, through its native API: the only one that can forbid cutting a prompt."""
+
+import os
+import re
+from typing import Any
+
+from promptlift.models.call import ModelError, Reply, Request, estimate_tokens
+from promptlift.models.endpoint import Endpoint
+from promptlift.models.failures import AttemptError, StatusError
+from promptlift.models.provider import Provider
+from promptlift.models.spec import ModelSpec
+
+DEFAULT_CONTEXT = 8192
+TIMEOUT_SECONDS = 600  # It covers loading the model, and the wait in Ollama's queue.
+LISTING_SECONDS = 3
+CUT_PROMPT = "The prompt is longer than the model's window, and Ollama cut it."
+
+
+class Ollama(Provider):
+    kind = "ollama"
+    concurrency = 4
+
+    def __init__(self, tag: str, spec: ModelSpec) -> None:
+        self._endpoint = Endpoint(address())
+        self._timeout = spec.timeout or TIMEOUT_SECONDS
+        self._context = spec.context or DEFAULT_CONTEXT
+        self._tag = tag
+        model = _find(tag, self._endpoint)
+        self.name = f"ollama/{tag}"
+        self.base_url = self._endpoint.url
+        self.remote = not self._endpoint.loopback or "remote_host" in model
+        self.description = f"{self.name} on Ollama at {self.base_url}"
+        self.identity = (
+            f"{model['name']}@{model.get('digest')} at {self.base_url}, window {self._context}"
+        )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"num_ctx": self._context, "think": False, "truncate": False, "shift": False}
+
+    def send(self, request: Request) -> Reply:
+        try:
+            answer = self._endpoint.call("/api/chat", self._body(request), self._timeout)
+        except StatusError as error:
+            if error.blames_prompt:
+                return Reply("", "rejected", f"{error.text} (num_ctx is {self._context})")
+            return error.as_rejection(
+                f"Ollama at {self.base_url}",
+                key_fix="Run `ollama signin`, or check OLLAMA_HOST.",
+                name_fix=f"Run `ollama pull {self._tag}`.",
+            )
+        message, reason = answer.get("message"), answer.get("done_reason")
+        if not isinstance(message, dict) or not answer.get("done") or reason in ("load", "unload"):
+            raise AttemptError(f"Ollama at {self.base_url} answered with no completion.")
+        input_tokens = answer.get("prompt_eval_count") or estimate_tokens(request.messages)
+        tokens = {"input_tokens": input_tokens, "output_tokens": answer.get("eval_count") or 0}
+        # Releases before 0.12.6 ignore `truncate`.
+        if looks_cut(request, input_tokens, self._context):
+            return Reply("", "rejected", CUT_PROMPT, **tokens)
+        return Reply(
+            message.get("content") or "", "length" if reason == "length" else "stop", **tokens
+        )
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        settings = self.settings
+        options = {
+            "temperature": request.temperature,
+            "seed": request.sample,
+            "num_predict": request.max_tokens,
+            "num_ctx": settings.pop("num_ctx"),
+        }
+        body = {"model": self._tag, "messages": request.messages, "stream": False, **settings}
+        if request.schema is not None:
+            body["format"] = request.schema
+        return body | {"options": options}
+
+
+def looks_cut(request: Request, tokens_read: int, window: int = 2048) -> bool:
+    """Whether a prompt that overflows the window was read as far fewer tokens than it has."""
+    size = sum(len(message["content"]) for message in request.messages)
+    if size < window:
+        return False
+    # A run of spaces or dashes is few tokens, however long it is.
+    words = [{"content": re.sub(r"(\W)\1+", r"\1", each["content"])} for each in request.messages]
+    expected = estimate_tokens(words)
+    return expected > window and tokens_read < 0.55 * expected
+
+
+def address() -> str:
+    """Where Ollama listens, reading OLLAMA_HOST as Ollama itself does."""
+    setting = os.environ.get("OLLAMA_HOST") or os.environ.get("OLLAMA_API_BASE") or ""
+    scheme, _, rest = setting.strip("\"' ").rpartition("://")
+    host, slash, path = rest.partition("/")
+    if host.count(":") > 1 and "[" not in host and "@" not in host:
+        host = f"[{host}]"
+    if not scheme and not re.search(r":\d+$", host):
+        host += ":11434"
+    host = re.sub(r"^(0\.0\.0\.0|\[::\]|)(?=:\d+$|$)", "127.0.0.1", host)
+    return f"{scheme or 'http'}://{host}{slash}{path}"
+
+
+def running_chat_model() -> str | None:
+    """The newest chat model that a running Ollama holds itself, if there is one."""
+    endpoint = Endpoint(address())
+    try:
+        models = _installed(endpoint)
+    except ModelError:
+        return None
+    finally:
+        endpoint.close()
+    return next((m["name"] for m in models if _chats(m) and "remote_host" not in m), None)
+
+
+def _chats(model: dict[str, Any]) -> bool:
+    if "capabilities" in model:
+        return "completion" in model["capabilities"]
+    return not re.search("embed|bert", f"{model['name']} {model.get('details')}", re.IGNORECASE)
+
+
+def _installed(endpoint: Endpoint) -> list[dict[str, Any]]:
+    try:
+        return endpoint.call("/api/tags", None, LISTING_SECONDS).get("models") or []
+    except (AttemptError, StatusError):
+        raise ModelError(
+            f"No Ollama answers at {endpoint.url}. Start it with `ollama serve`, or set OLLAMA_HOST."
+        ) from None
+
+
+def _find(tag: str, endpoint: Endpoint) -> dict[str, Any]:
+    models = _installed(endpoint)
+    for model in models:
+        if model["name"].lower() in (tag.lower(), f"{tag.lower()}:latest"):
+            return model
+    installed = ", ".join(model["name"] for model in models) or "none"
+    raise ModelError(
+        f"Ollama at {endpoint.url} has no model {tag!r} (it has: {installed}). "
+        f"Run `ollama pull {tag}`."
+    )

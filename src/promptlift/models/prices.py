@@ -1,0 +1,60 @@
+"""What tokens cost."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from promptlift.errors import PromptliftError
+
+MILLION = 1_000_000
+
+
+@dataclass(frozen=True)
+class Price:
+    """Dollars per million tokens."""
+
+    input: float
+    output: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Price":
+        try:
+            rates = [float(part.strip().removeprefix("$")) for part in text.split(",")]
+        except ValueError:
+            rates = []
+        if len(rates) not in (1, 2) or not all(0 <= rate < math.inf for rate in rates):
+            raise PromptliftError(
+                f"--price {text!r} is not a price. Give dollars per million input and output "
+                "tokens, as in --price 0.15,0.60."
+            )
+        return cls(rates[0], rates[-1])
+
+    def cost(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / MILLION
+
+
+def listed_price(name: str) -> Price | None:
+    entry = listing(name)
+    if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry:
+        return None
+    return Price(entry["input_cost_per_token"] * MILLION, entry["output_cost_per_token"] * MILLION)
+
+
+def listing(name: str) -> dict[str, Any]:
+    """A hosted model's entry in the table that ships with LiteLLM, or an empty one."""
+    provider, _, bare_name = name.partition("/")
+    unprefixed = _table().get(bare_name, {})
+    return _table().get(name, unprefixed if unprefixed.get("litellm_provider") == provider else {})
+
+
+@cache
+def _table() -> dict[str, dict[str, Any]]:
+    # Reading the file saves the seconds that importing LiteLLM takes.
+    spec = find_spec("litellm")
+    assert spec and spec.origin
+    path = Path(spec.origin).with_name("model_prices_and_context_window_backup.json")
+    return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,34 @@
+"""What the gateway needs from anything that answers a request."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from promptlift.models.call import Reply, Request
+from promptlift.models.prices import Price
+
+Kind = Literal["embedded", "ollama", "compatible", "hosted"]
+
+
+class Provider(ABC):
+    """Sends one attempt. Caching, caps and retries are the gateway's."""
+
+    kind: Kind
+    name: str
+    description: str
+    identity: str
+    concurrency: int
+    remote = True
+    base_url: str | None = None
+    price: Price | None = None
+    quirks: frozenset[str] = frozenset()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+    @abstractmethod
+    def send(self, request: Request) -> Reply:
+        """Return the reply, or raise an AttemptError or a ModelError."""
+
+    @abstractmethod
+    def close(self) -> None: ...
