@@ -30,15 +30,6 @@ templates:
     - The free trial was meant to last <30 days|two weeks|a month>, yet you took {amount} after {few} days.
     - I moved from {plan} to {plan2} halfway through {month}. Will the difference be prorated?
     - <Can I be billed in euros rather than dollars?|Could you take the money on the 1st instead of the 20th?|Do you accept bank transfers?> It would make things much easier.
-  billing borderline:
-    - The {device} finally turned up on {day}, so no need to chase it. But I paid {amount} for express delivery and want that fee back.
-    - The app was down for {few} days in {month}. It works now, but I expect a credit for the time I lost.
-    - I closed my account in {month} and you are still taking {amount} every month. <Stop it.|Please put this right.|How is that possible?>
-    - I got back in after resetting my password, thanks. Now I can see two {plan} payments for {month}, and one needs reversing.
-    - Tracking shows that my returned {device} reached your warehouse on {day}. When do I get my {amount}?
-    - Don't send me any more troubleshooting steps for the {device}. I've <given up|bought another brand|already sent it back>, and I just want my money back.
-    - The delivery address on order {order} is right, but the invoice needs to show <my company's name|our purchase order number|our tax ID>. Can you reissue it?
-    - My {relative} and I share a login and that's working fine. I'd just like the monthly fee to come off <my card|our joint card|a different card> from now on.
   technical clear:
     - My {device} drops off the Wi-Fi <every few hours|each night|whenever the microwave runs>.
     - The app <crashes|freezes|goes to a white screen> as soon as I open it on my {phone}.
@@ -54,15 +45,6 @@ templates:
     - Your API returns <a 500|an empty list|a timeout> whenever I ask for the {device} history.
     - What's the way to factory reset a {device}? Holding the button for {few} seconds does nothing.
     - Clips from {day} <won't play|have no sound|stop after two seconds>, though older ones are fine.
-  technical borderline:
-    - I pay {amount} a month for this and the {device} can't even stay online. I don't want a refund, I want it to work.
-    - Order {order} arrived on {day}, well packed and on time. Now the {device} won't get past the <Bluetooth|QR code|Wi-Fi> step.
-    - I can sign in without any trouble, but then the dashboard <spins forever|shows no graphs|logs a script error> in <Firefox|Safari|Edge>.
-    - The app closes itself whenever I tap <Billing|Invoices|Payment history>. I don't need anything from that page, but you should fix the bug.
-    - Your courier was lovely and the box was perfect. After {few} weeks of use, though, the {device} has started <overheating|rebooting itself|clicking>. Any ideas?
-    - My {relative}'s account and mine both work, yet on both of our phones the {device} takes a full minute to respond.
-    - Before I spend {amount} on a new {device}, is there a way to stop the old one from losing its settings?
-    - The replacement you shipped has the same fault as the first {device}, <no status light|random restarts|a weak signal>. Could a setting be causing it?
   account clear:
     - I forgot my password and <the reset link has expired|can't remember my security answer|have now been locked out>.
     - Please change the email on my profile. <I'm leaving my job and will lose this one.|The old one has a typo.|I no longer use Hotmail.>
@@ -78,15 +60,6 @@ templates:
     - I'm handing the house over to my {relative} in {month}. Can you make them the owner instead of me?
     - I signed up on {day} but mistyped my <email address|phone number|email domain>, so I can't verify myself.
     - <Can I pick a different username?|Where do I turn on two-step verification?|How do I sign out of all my sessions at once?> I looked in the settings for ages.
-  account borderline:
-    - I need my {month} invoice, and I know where to download it, but I can't remember <my password|which email I registered with|my username>.
-    - The {amount} charge was legitimate, it was my {relative} using my login. Please <sign everyone else out|help me change the password|add a second verification step>.
-    - My new {device} was delivered on {day}, but I've been locked out after too many wrong passwords, so I can't add it yet.
-    - The subscription is already cancelled and the refund came through. All that's left is to <wipe my profile|delete my login|erase my details> for good.
-    - Nothing is wrong with the {device} itself. My {relative} just can't control it as a guest and needs to be made an admin.
-    - Receipts and tracking updates all go to my old <work|university|shared> address. I want to sign in with my personal email from now on.
-    - I reinstalled the app to fix a glitch, which worked, but now it wants a code sent to a phone number I gave up in {month}.
-    - My late {relative} paid for the {plan} plan. I'm happy to keep paying the same, but the account has to be put in my name.
   shipping clear:
     - Where is order {order}? <It was due on|You said it would come by|I've been waiting since> {day}.
     - According to {carrier} my parcel was delivered, but <there's nothing on the porch|I was home all day and nobody came|the photo shows someone else's door>.
@@ -111,3 +84,30 @@ templates:
     - I checked out as a guest, so I have no login and don't want one. Just tell me when the {device} will get here.
     - I can't finish setting up the {device} because the <power adapter|mounting plate|cable> wasn't in the package. Can you post one?
     - I don't mind the {amount} delivery fee, and I'd even pay more. What matters is that {carrier} brings it before <noon|the weekend|I go abroad>.
+  billing borderline:
+    - The {device} finally turned up on {day}, so no need to chase it. But I paid {amount} for express delivery and want that fee back.
+    - The app was down for {few} days in {month}. It works now, but I expect a credit for the time I lost.
+    - I closed my account in {month} and you are still taking {amount} every month. <Stop it.|Please put this right.|How is that possible?>
+    - I got back in after resetting my password, thanks. Now I can see two {plan} payments for {month}, and one needs reversing.
+    - Tracking shows that my returned {device} reached your warehouse on {day}. When do I get my {amount}?
+    - Don't send me any more troubleshooting steps for the {device}. I've <given up|bought another brand|already sent it back>, and I just want my money back.
+    - The delivery address on order {order} is right, but the invoice needs to show <my company's name|our purchase order number|our tax ID>. Can you reissue it?
+    - My {relative} and I share a login and that's working fine. I'd just like the monthly fee to come off <my card|our joint card|a different card> from now on.
+  account borderline:
+    - I need my {month} invoice, and I know where to download it, but I can't remember <my password|which email I registered with|my username>.
+    - The {amount} charge was legitimate, it was my {relative} using my login. Please <sign everyone else out|help me change the password|add a second verification step>.
+    - My new {device} was delivered on {day}, but I've been locked out after too many wrong passwords, so I can't add it yet.
+    - The subscription is already cancelled and the refund came through. All that's left is to <wipe my profile|delete my login|erase my details> for good.
+    - Nothing is wrong with the {device} itself. My {relative} just can't control it as a guest and needs to be made an admin.
+    - Receipts and tracking updates all go to my old <work|university|shared> address. I want to sign in with my personal email from now on.
+    - I reinstalled the app to fix a glitch, which worked, but now it wants a code sent to a phone number I gave up in {month}.
+    - My late {relative} paid for the {plan} plan. I'm happy to keep paying the same, but the account has to be put in my name.
+  technical borderline:
+    - I pay {amount} a month for this and the {device} can't even stay online. I don't want a refund, I want it to work.
+    - Order {order} arrived on {day}, well packed and on time. Now the {device} won't get past the <Bluetooth|QR code|Wi-Fi> step.
+    - I can sign in without any trouble, but then the dashboard <spins forever|shows no graphs|logs a script error> in <Firefox|Safari|Edge>.
+    - The app closes itself whenever I tap <Billing|Invoices|Payment history>. I don't need anything from that page, but you should fix the bug.
+    - Your courier was lovely and the box was perfect. After {few} weeks of use, though, the {device} has started <overheating|rebooting itself|clicking>. Any ideas?
+    - My {relative}'s account and mine both work, yet on both of our phones the {device} takes a full minute to respond.
+    - Before I spend {amount} on a new {device}, is there a way to stop the old one from losing its settings?
+    - The replacement you shipped has the same fault as the first {device}, <no status light|random restarts|a weak signal>. Could a setting be causing it?
