@@ -1,6 +1,5 @@
 """Continuous batching on OpenVINO. One thread owns an Engine and calls `step` in a loop."""
 
-import json
 import os
 import time
 import zlib
@@ -15,11 +14,12 @@ import numpy as np
 from promptlift.models.call import Finish, Reply, Request
 from promptlift.models.embedded.card import Card
 from promptlift.models.embedded.chat import Chat
-from promptlift.models.embedded.grammar import compact_grammar
+from promptlift.models.embedded.grammar import Constraint, constraint_for
 from promptlift.models.embedded.prefixes import BLOCK, Prefixes, block_keys
 from promptlift.models.embedded.runtime import genai, ov
 
 TOKENS_PER_STEP = 512
+SAMPLED_FROM = 40  # The likeliest tokens, as in Ollama.
 MOST_CACHED_TOKENS = 65_536
 PLUGIN_SETTINGS = {
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64,
@@ -35,10 +35,10 @@ class Job:
     prompt: list[int]
     blocks: list[int]
     max_tokens: int
+    constraint: Constraint | None
     generated: list[int] = field(default_factory=list)
     submitted: float = field(default_factory=time.perf_counter)
     handle: Any = None
-    unconstrained: bool = False
 
     @property
     def room(self) -> int:
@@ -58,6 +58,7 @@ class Engine:
         self._capacity = scheduler.num_kv_blocks
         self._window = min(self._card.window, (self._capacity - 1) * BLOCK)
         self._prefixes = Prefixes(self._capacity // 2)  # Replies take their share of the cache.
+        self._compiles: dict[Constraint, bool] = {}
         self._ids = count()
         self._waiting: list[Job] = []
         self._running: list[Job] = []
@@ -73,12 +74,44 @@ class Engine:
             answer.set_result(Reply("", "rejected", detail))
             return
         max_tokens = min(request.max_tokens, self._window - len(prompt))
-        self._waiting.append(Job(request, answer, prompt, block_keys(prompt), max_tokens))
+        constraint = None if request.schema is None else self._constraint(request.schema)
+        self._waiting.append(
+            Job(request, answer, prompt, block_keys(prompt), max_tokens, constraint)
+        )
 
     def step(self) -> None:
         self._admit()
-        if self._running:
+        self._advance()
+
+    def close(self) -> None:
+        """Hand back the cache's blocks, or OpenVINO reports them as leaked."""
+        for job in self._running:
+            job.handle.cancel()
+        self._pipeline.step()
+
+    def _constraint(self, schema: dict[str, Any]) -> Constraint | None:
+        constraint = constraint_for(schema)
+        if constraint.kind == "grammar":
+            return constraint
+        if constraint not in self._compiles:
+            self._compiles[constraint] = self._try_alone(constraint)
+        return constraint if self._compiles[constraint] else None
+
+    def _try_alone(self, constraint: Constraint) -> bool:
+        """A schema is compiled in the middle of a step, where a failure would spoil the batch."""
+        while self._running:
+            self._advance()
+        handle = self._add([0], self._config(1, constraint))
+        try:
             self._pipeline.step()
+        except RuntimeError:
+            handle.cancel()
+            self._pipeline.step()
+            return False
+        return True
+
+    def _advance(self) -> None:
+        self._pipeline.step()
         for job in list(self._running):
             self._collect(job)
 
@@ -94,19 +127,28 @@ class Engine:
             computing.update(job.blocks)
 
     def _start(self, job: Job) -> None:
-        config = genai.GenerationConfig()
-        config.max_new_tokens = job.max_tokens
-        config.stop_token_ids = set(self._card.stop_ids)
+        config = self._config(job.max_tokens, job.constraint)
         if job.request.temperature > 0:
             config.do_sample = True
             config.temperature = job.request.temperature
+            config.top_k = SAMPLED_FROM
             config.rng_seed = zlib.crc32(repr((job.prompt, job.request.sample)).encode())
-        if job.request.schema is not None:
-            config.structured_output_config = _constraint(job.request.schema)
-        prompt = ov.Tensor(np.array([job.prompt], np.int64))
-        job.handle = self._pipeline.add_request(next(self._ids), prompt, config)
+        job.handle = self._add(job.prompt, config)
         self._waiting.remove(job)
         self._running.append(job)
+
+    def _config(self, max_tokens: int, constraint: Constraint | None) -> genai.GenerationConfig:
+        config = genai.GenerationConfig()
+        config.max_new_tokens = max_tokens
+        config.stop_token_ids = set(self._card.stop_ids)
+        if constraint:
+            form = {constraint.kind: constraint.text}
+            config.structured_output_config = genai.StructuredOutputConfig(**form)
+        return config
+
+    def _add(self, prompt: list[int], config: genai.GenerationConfig) -> Any:
+        tensor = ov.Tensor(np.array([prompt], np.int64))
+        return self._pipeline.add_request(next(self._ids), tensor, config)
 
     def _collect(self, job: Job) -> None:
         if job.handle.can_read() and not job.generated:
@@ -131,14 +173,8 @@ class Engine:
             input_tokens=len(job.prompt),
             output_tokens=len(job.generated),
             seconds=time.perf_counter() - job.submitted,
-            unconstrained=job.unconstrained,
+            unconstrained=job.request.schema is not None and job.constraint is None,
         )
-
-
-def _constraint(schema: dict[str, Any]) -> genai.StructuredOutputConfig:
-    if grammar := compact_grammar(schema):
-        return genai.StructuredOutputConfig(grammar=grammar)
-    return genai.StructuredOutputConfig(json_schema=json.dumps(schema))
 
 
 def _blocks_needed(jobs: list[Job]) -> int:

@@ -5,7 +5,8 @@ indentation, strays from the form of its demos, or writes blanks until it is cut
 """
 
 import json
-from typing import Any
+import sys
+from typing import Any, Literal, NamedTuple
 
 PRIMITIVES = r"""
 string ::= "\"" rest
@@ -29,15 +30,20 @@ class _NotCoveredError(Exception):
     pass
 
 
-def compact_grammar(schema: dict[str, Any]) -> str | None:
-    """The EBNF of a schema, or None if it uses a keyword that is not covered here."""
+class Constraint(NamedTuple):
+    kind: Literal["grammar", "json_schema"]
+    text: str
+
+
+def constraint_for(schema: dict[str, Any]) -> Constraint:
+    """The compact grammar, or the schema itself if it uses a keyword that is not covered here."""
     grammar = _Grammar(schema)
     try:
         root = grammar.rule(schema)
-    except (_NotCoveredError, LookupError, TypeError):
-        return None
+    except (_NotCoveredError, LookupError, TypeError, ValueError):
+        return Constraint("json_schema", json.dumps(schema))
     rules = [f"{name} ::= {body}" for name, body in grammar.bodies.items()]
-    return "\n".join([f"root ::= {root}", *rules]) + PRIMITIVES
+    return Constraint("grammar", "\n".join([f"root ::= {root}", *rules]) + PRIMITIVES)
 
 
 class _Grammar:
@@ -61,12 +67,12 @@ class _Grammar:
         if keywords - {"type"} in ({"enum"}, {"const"}):
             values = schema.get("enum") or [schema["const"]]
             return " | ".join(_literal(value) for value in values)
-        if keywords == {"anyOf"}:
+        if keywords == {"anyOf"} and schema["anyOf"]:
             return " | ".join(map(self.rule, schema["anyOf"]))
         if keywords == {"$ref"} and schema["$ref"].count("/") == 2:
             _, section, name = schema["$ref"].split("/")
             return self.rule(self._root[section][name])
-        if keywords <= STRUCTURE | COUNTS:
+        if keywords <= STRUCTURE | COUNTS and schema["type"]:
             kinds = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
             return " | ".join(self._typed(kind, schema) for kind in kinds)
         raise _NotCoveredError
@@ -82,10 +88,10 @@ class _Grammar:
 
     def _array(self, schema: dict[str, Any]) -> str:
         item = self.rule(schema.get("items", {}))
-        fewest, most = schema.get("minItems", 0), schema.get("maxItems")
-        if most == 0:
-            return '"[]"'
-        more = f"{{{max(fewest - 1, 0)},{most - 1 if most else ''}}}"
+        fewest, most = int(schema.get("minItems", 0)), int(schema.get("maxItems", sys.maxsize))
+        if not 0 <= fewest <= most or most == 0:
+            raise _NotCoveredError
+        more = f"{{{max(fewest - 1, 0)},{'' if most == sys.maxsize else most - 1}}}"
         return f'"[" ({item} (", " {item}){more}){"" if fewest else "?"} "]"'
 
     def _object(self, schema: dict[str, Any]) -> str:

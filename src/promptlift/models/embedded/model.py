@@ -74,3 +74,4 @@ class Embedded:
                 engine.step()
             elif call := self._inbox.get():
                 engine.submit(*call)
+        engine.close()

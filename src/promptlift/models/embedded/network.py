@@ -27,11 +27,12 @@ def write_network(source: Path, folder: Path) -> None:
         copy, genai.SchedulerConfig(), "CPU", {"enable_save_ov_model": True}
     )
     genai.Tokenizer(copy, enable_save_ov_model=True)
-    for part in scratch.glob("*tokenizer.*"):
-        shutil.copy(part, folder)
-    model = ov.Core().read_model(scratch / "openvino_model.xml")
-    _scale_by_row(model)
-    ov.save_model(model, folder / "openvino_model.xml", compress_to_fp16=False)
+    core = ov.Core()
+    parts = {path.stem: core.read_model(path) for path in scratch.glob("*.xml")}
+    _scale_by_row(parts["openvino_model"])
+    _lift_length_limit(parts["openvino_tokenizer"])
+    for name, part in parts.items():
+        ov.save_model(part, folder / f"{name}.xml", compress_to_fp16=False)
 
 
 def _check_supported(fields: dict[str, Any]) -> None:
@@ -67,7 +68,6 @@ def _card(fields: dict[str, Any]) -> Card:
 
 def _scale_by_row(model: ov.Model) -> None:
     """Give 8-bit matrices one scale a row instead of one per 32 weights: it multiplies faster."""
-    ops = ov.opset13
     for node in model.get_ordered_ops():
         if node.get_type_name() != "MatMul" or not node.input(1).get_partial_shape().is_static:
             continue
@@ -76,11 +76,24 @@ def _scale_by_row(model: ov.Model) -> None:
             continue
         levels, zeros, scales, _shape = (part.data for part in parts)
         weights = ((levels.astype(np.float32) - zeros) * scales).reshape(len(levels), -1)
-        scale = np.abs(weights).max(axis=1, keepdims=True).clip(min=1e-12) / 127
-        levels = ops.constant((np.round(weights / scale) + 128).astype(np.uint8))
-        zero = ops.constant(np.full(scale.shape, 128, np.uint8))
-        centred = ops.subtract(ops.convert(levels, "f32"), ops.convert(zero, "f32"))
-        node.input(1).replace_source_output(ops.multiply(centred, ops.constant(scale)).output(0))
+        node.input(1).replace_source_output(_quantized(weights).output(0))
+
+
+def _quantized(weights: np.ndarray) -> ov.Node:
+    ops = ov.opset13
+    low = weights.min(axis=1, keepdims=True, initial=0)
+    high = weights.max(axis=1, keepdims=True, initial=1e-12)
+    scale = (high - low) / 255
+    zero = np.round(-low / scale)
+    levels = (np.round(weights / scale) + zero).clip(0, 255)
+    stored = (ops.convert(ops.constant(part.astype(np.uint8)), "f32") for part in (levels, zero))
+    return ops.multiply(ops.subtract(*stored), ops.constant(scale))
+
+
+def _lift_length_limit(tokenizer: ov.Model) -> None:
+    """As OpenVINO builds it, a tokenizer silently keeps only the last 8,192 tokens."""
+    (limit,) = (node for node in tokenizer.get_ops() if node.get_type_name() == "Minimum")
+    limit.output(0).replace(limit.input_value(0))
 
 
 def _constants(node: ov.Node) -> list[Any]:

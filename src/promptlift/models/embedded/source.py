@@ -12,7 +12,7 @@ from pathlib import Path
 from promptlift import paths
 from promptlift.models.call import ModelError
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the conversion or the arithmetic changes, so that old replies are not reused."""
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)")
