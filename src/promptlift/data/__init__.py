@@ -1,0 +1,23 @@
+"""Datasets: reading rows, inferring their task, splitting and checking them."""
+
+from promptlift.data.catalog import Listing, list_datasets
+from promptlift.data.checks import Problem
+from promptlift.data.dataset import About, ConstantScore, Dataset, Task
+from promptlift.data.example import Example, sample
+from promptlift.data.source import Preview, Source, load_dataset, preview
+
+__all__ = [
+    "About",
+    "ConstantScore",
+    "Dataset",
+    "Example",
+    "Listing",
+    "Preview",
+    "Problem",
+    "Source",
+    "Task",
+    "list_datasets",
+    "load_dataset",
+    "preview",
+    "sample",
+]

@@ -1,0 +1,52 @@
+"""The datasets that have a name: bundled, imported, or a preset that can be imported."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from promptlift import paths
+from promptlift.data.taskfile import read_task_file
+from promptlift.errors import PromptliftError
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    description: str
+    kind: Literal["bundled", "imported", "preset"]
+
+
+def imported_folder() -> Path:
+    return paths.home() / "datasets"
+
+
+def task_files() -> dict[str, Path]:
+    """Each name's task file. An import takes the place of its preset."""
+    folders = (paths.bundled("datasets"), imported_folder())
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
+
+
+def list_datasets() -> list[Listing]:
+    listings = []
+    for name, path in task_files().items():
+        file = read_task_file(path)
+        imported = path.parent == imported_folder()
+        kind = "preset" if file.hub else "imported" if imported else "bundled"
+        listings.append(Listing(name, file.about.description, kind))  # type: ignore[arg-type]
+    return listings
+
+
+def locate(dataset: str) -> Path:
+    """The file behind a name or a path."""
+    named = task_files()
+    if dataset in named:
+        return named[dataset]
+    path = Path(dataset).expanduser()
+    if path.is_file():
+        return path
+    if path.is_dir():
+        raise PromptliftError(f"{dataset} is a folder. Name the dataset file in it.")
+    close = get_close_matches(dataset, named, n=1)
+    advice = f"Did you mean {close[0]}?" if close else f"The datasets are: {', '.join(named)}."
+    raise PromptliftError(f"There is no dataset or file named {dataset!r}. {advice}")

@@ -1,0 +1,199 @@
+"""What is wrong with a dataset, found before any call is paid for."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from promptlift import grading
+from promptlift.data import split
+from promptlift.data.example import Example, as_text, canonical, normalised
+
+if TYPE_CHECKING:
+    from promptlift.data.dataset import Dataset
+
+RUNS_CODE = {"unit_tests"}
+READS_ONLY_GOLD = {"label_accuracy", "field_f1", "exact_match", "token_f1", "numeric_close"}
+LINES_SHOWN = 5
+DOMINANT_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    """Complete in itself: it gives the count and the lines."""
+    lines: list[int] = field(default_factory=list)
+    """The first few."""
+
+
+def find_problems(dataset: "Dataset") -> list[Problem]:
+    checks = (_unscored, _duplicates, _sides, _labels, _imbalance, _not_in_input, _failing_gold)
+    return [problem for check in checks for problem in check(dataset)]
+
+
+def run_gold_code(dataset: "Dataset") -> list[Problem]:
+    """The one check that is too slow for every run: reference solutions against their tests."""
+    return list(_gold_below_one(dataset, (row for row in dataset.scored if _is_code(dataset, row))))
+
+
+def gold_key(example: Example) -> str:
+    gold = example.expected
+    return canonical(gold).casefold() if isinstance(gold, dict | list) else normalised(gold)
+
+
+def quality(dataset: "Dataset", example: Example, reply: str) -> float | None:
+    """A reply's quality, without the graders that only stand beside the headline."""
+    headline = grading.headline(dataset.graders_for(example))
+    return dataset.assess_by([headline], example, reply).quality
+
+
+def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Problem]:
+    if lines := sorted(row.line for row in rows):
+        shown = lines[:LINES_SHOWN]
+        where = ", ".join(map(str, shown)) + (", ..." if len(lines) > len(shown) else "")
+        plural = "s" if len(lines) > 1 else ""
+        message = f"{len(lines):,} row{plural} with {fault} (line{plural} {where}). {advice}"
+        yield Problem(message, shown)
+
+
+def _quote(dataset: "Dataset", value: Any) -> str:
+    return "" if dataset.private else f", such as {as_text(value)[:60]!r}"
+
+
+def _unscored(dataset: "Dataset") -> Iterator[Problem]:
+    scored = {example.id for example in dataset.scored}
+    rows = [example for example in dataset if example.id not in scored]
+    blank = (row for row in rows if not row.input.strip())
+    yield from _report(blank, "an empty input", "Left out of every run.")
+    yield from _report(
+        (row for row in rows if row.input.strip()),
+        "no gold that a grader can use",
+        "Left out of every run: add the answer, or a grader that needs none.",
+    )
+
+
+def _duplicates(dataset: "Dataset") -> Iterator[Problem]:
+    sizes = Counter(example.group for example in dataset.scored)
+    by_input: dict[str, list[Example]] = {}
+    for example in dataset.scored:
+        if sizes[example.group] > 1:
+            by_input.setdefault(normalised(example.input), []).append(example)
+    repeated: list[Example] = []
+    conflicting: list[Example] = []
+    for twins in by_input.values():
+        if len(twins) > 1:
+            (conflicting if len(set(map(gold_key, twins))) > 1 else repeated).extend(twins)
+    yield from _report(
+        conflicting,
+        "the same input but different gold",
+        "These duplicates stay on one side of the split, but no prompt can get them all right.",
+    )
+    yield from _report(repeated, "a duplicate input", "They stay on one side of the split.")
+
+
+def _sides(dataset: "Dataset") -> Iterator[Problem]:
+    if any(row.split in split.TRAIN for row in dataset.held_out) and not all(
+        row.split in split.TRAIN for row in dataset
+    ):
+        yield from _report(
+            (row for row in dataset.held_out if row.split in split.TRAIN),
+            "split 'train' but the input or group of a held-out row",
+            "Held out too, so that no search sees a duplicate of a held-out row.",
+        )
+    known = split.TRAIN | split.HELD_OUT | split.VALIDATION | {""}
+    unknown = (row for row in dataset if row.split not in known)
+    yield from _report(unknown, "a split other than 'train' or 'test'", "Placed by hash.")
+    if dataset.scored and not (dataset.train and dataset.held_out):
+        side = "held out, so no prompt can be fitted" if dataset.held_out else "in train"
+        yield Problem(f"Every row is {side}. Add rows of other groups, or drop the split column.")
+
+
+def _labels(dataset: "Dataset") -> Iterator[Problem]:
+    if not dataset.task.labels:
+        return
+    spellings = {normalised(label): as_text(label) for label in dataset.task.labels}
+    unlisted: list[Example] = []
+    respelt: list[Example] = []
+    for rows in dataset.golds:
+        if isinstance(rows[0].expected, dict | list):
+            continue
+        if (spelling := spellings.get(gold_key(rows[0]))) is None:
+            unlisted += (row for row in rows if "labels" not in row.grader_options)
+        else:
+            respelt += (row for row in rows if as_text(row.expected) != spelling)
+    if unlisted:
+        fault = f"gold that is not among the labels{_quote(dataset, unlisted[0].expected)}"
+        yield from _report(unlisted, fault, "Correct the gold, or add it to the labels.")
+    yield from _report(respelt, "a label in another case or spacing", "Counted as the same label.")
+
+
+def _imbalance(dataset: "Dataset") -> Iterator[Problem]:
+    commonest = max(dataset.golds, key=len, default=[])
+    if len(commonest) < max(2, DOMINANT_SHARE * len(dataset.scored)):
+        return
+    if constant := dataset.constant_score:
+        share = len(commonest) / len(dataset.scored)
+        answer = "" if dataset.private else f" ({as_text(commonest[0].expected)[:60]!r})"
+        yield Problem(
+            f"{share:.0%} of the rows have the same answer{answer}: always giving it scores "
+            f"{constant.value:.2f}. Add rows with other answers."
+        )
+
+
+def _not_in_input(dataset: "Dataset") -> Iterator[Problem]:
+    """Gold missing from its input, in the fields whose values are mostly copied from it."""
+    counts: Counter[str] = Counter()
+    missing: dict[str, list[tuple[Example, str]]] = {}
+    for example in dataset.scored:
+        if isinstance(example.expected, dict | list):
+            for path, value in _strings(example.expected, ""):
+                counts[path] += 1
+                if not grading.occurs(value, example.input):
+                    missing.setdefault(path, []).append((example, value))
+    absent = {
+        example.line: (example, value)
+        for path, misses in missing.items()
+        if len(misses) <= counts[path] / 2
+        for example, value in misses
+    }
+    if absent:
+        quoted = _quote(dataset, absent[min(absent)][1])
+        yield from _report(
+            (example for example, _ in absent.values()),
+            f"gold that is not in the input word for word{quoted}",
+            "A model that copies from the input will be marked wrong.",
+        )
+
+
+def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        if value.strip():
+            yield path, value
+    elif isinstance(value, list):
+        for member in value:
+            yield from _strings(member, path)
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            yield from _strings(member, f"{path}.{key}")
+
+
+def _is_code(dataset: "Dataset", example: Example) -> bool:
+    return grading.headline(dataset.graders_for(example)) in RUNS_CODE
+
+
+def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
+    return _gold_below_one(dataset, (row for row in dataset.scored if not _is_code(dataset, row)))
+
+
+def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator[Problem]:
+    failing = []
+    for example in examples:
+        if (reply := dataset.ideal_reply(example)) is not None:
+            score = quality(dataset, example, reply)
+            if score is not None and score < 1:
+                failing.append(example)
+    yield from _report(
+        failing,
+        "gold that its own headline grader scores below 1",
+        "No reply may be able to score 1: correct the gold, the grader or its options.",
+    )

@@ -1,0 +1,61 @@
+"""One row of a dataset, and the hashes that make its handling independent of row order."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from promptlift.grading import fold
+
+to_json = json.JSONEncoder(ensure_ascii=False).encode
+canonical = json.JSONEncoder(sort_keys=True).encode
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value)
+
+
+def normalised(value: Any) -> str:
+    """A value without the differences of case, spacing and Unicode form."""
+    return fold(unicodedata.normalize("NFC", as_text(value)))
+
+
+@dataclass(slots=True)
+class Example:
+    id: str
+    input: str
+    expected: Any = None
+    group: str = ""
+    """Rows that stand or fall together. The loader fills it for every row."""
+    held_out: bool = False
+    tags: list[str] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+    """What a user's prompt may name: the row's own variables and its input columns."""
+    graders: list[str] = field(default_factory=list)
+    grader_options: dict[str, Any] = field(default_factory=dict)
+    response_schema: dict[str, Any] | None = None
+    line: int = 0
+    split: str = ""
+    """The side that the file gave the row, if any."""
+
+    @property
+    def fingerprint(self) -> str:
+        """A short hash of the normalised input."""
+        return digest(normalised(self.input))
+
+    def content(self) -> str:
+        """Everything that bears on a measurement, so not the row's place in its file."""
+        given = (self.id, self.input, self.expected, self.group, self.split, self.tags)
+        grading = (self.graders, self.grader_options, self.response_schema)
+        return canonical((*given, self.variables, *grading))
+
+
+def sample(examples: Iterable[Example], limit: int | None, seed: int = 0) -> list[Example]:
+    """A seeded sample, whatever the order of the rows. A larger limit extends a smaller one."""
+    return sorted(examples, key=lambda example: digest(f"{seed}:{example.id}"))[:limit]

@@ -1,0 +1,137 @@
+"""Files into tables. Values stay as typed; what they mean is decided later."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_jsonable_python
+
+from promptlift.data import conll, sheets
+from promptlift.data.table import MAX_BYTES, MAX_ROWS, Row, Table, check_size, collect
+from promptlift.errors import PromptliftError
+
+
+def read_table(path: Path, wanted: Sequence[str] = ()) -> Table:
+    """Read a file of any supported type. The `wanted` columns help to find a sheet's header."""
+    suffix = path.suffix.lower()
+    if suffix not in READERS:
+        raise PromptliftError(f"its type is unknown. Save it as one of: {', '.join(READERS)}.")
+    check_size(path.stat().st_size, MAX_BYTES, "bytes")
+    return READERS[suffix](path, wanted)
+
+
+def read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise PromptliftError(
+            f'line {line} is not UTF-8 text. Save the file as UTF-8 (in Excel: "CSV UTF-8").'
+        ) from None
+    except OSError as error:
+        raise PromptliftError(f"it cannot be read: {error.strerror}.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_json(path: Path, wanted: Sequence[str]) -> Table:
+    """One object a line, or one document, whichever the extension says."""
+    text = read_text(path)
+    first_line = text.lstrip().partition("\n")[0].strip()
+    one_a_line = first_line.startswith("{") and first_line != "{"
+    if one_a_line and (path.suffix.lower() != ".json" or "}\n{" in text):
+        return collect(_json_lines(text), is_json=True)
+    try:
+        document = from_json(text) if first_line else []
+    except ValueError as error:
+        raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
+    return collect(_objects(enumerate(_records(document), 1), "item"), is_json=True)
+
+
+def _json_lines(text: str) -> Iterator[Row]:
+    def values() -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                try:
+                    yield number, from_json(line)
+                except ValueError as error:
+                    cause = str(error).replace("line 1 ", "")
+                    raise PromptliftError(
+                        f"line {number} is not valid JSON: {cause}. Write one object on each line."
+                    ) from None
+
+    return _objects(values(), "line")
+
+
+def _objects(values: Iterator[tuple[int, Any]], unit: str) -> Iterator[Row]:
+    for number, value in values:
+        if not isinstance(value, dict):
+            raise PromptliftError(
+                f'{unit} {number} is not an object. Write {{"input": ..., "expected": ...}}.'
+            )
+        yield number, value
+
+
+def _records(document: Any) -> list[Any]:
+    """The rows of a JSON document: a list, one under a key, one for each split, or columns."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(document.get("input"), str):
+        return [document]
+    lists = {
+        key: value
+        for key, value in document.items()
+        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
+    }
+    if len(lists) > 1 and "train" in lists:
+        return [{"split": side, **row} for side, rows in lists.items() for row in rows]
+    if len(lists) == 1 and "input" not in document:
+        return next(iter(lists.values()))
+    columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in document.values()]
+    if columns and all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        if all(str(index).isdecimal() for index in columns[0]):
+            return [dict(zip(document, (c[i] for c in columns), strict=True)) for i in columns[0]]
+        return [{"id": key, **row} for key, row in document.items()]
+    return [document]
+
+
+def _read_parquet(path: Path, wanted: Sequence[str]) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            check_size(file.metadata.num_rows, MAX_ROWS, "rows")
+            rows: list[dict[str, Any]] = []
+            unpacked = 0
+            for batch in file.iter_batches(batch_size=256):
+                unpacked += batch.nbytes
+                check_size(unpacked, MAX_BYTES, "bytes unpacked")
+                rows += to_jsonable_python(batch.to_pylist(), bytes_mode="base64")
+    except (pyarrow.ArrowException, OSError) as error:
+        raise PromptliftError(f"it is not a readable Parquet file: {error}") from None
+    return collect(enumerate(rows, 1))
+
+
+def _read_delimited(path: Path, wanted: Sequence[str]) -> Table:
+    return sheets.parse_delimited(read_text(path), wanted, tabs=path.suffix.lower() != ".csv")
+
+
+def _read_conll(path: Path, wanted: Sequence[str]) -> Table:
+    return collect(conll.examples(read_text(path)), is_json=True)
+
+
+READERS: dict[str, Callable[[Path, Sequence[str]], Table]] = {
+    ".jsonl": _read_json,
+    ".ndjson": _read_json,
+    ".json": _read_json,
+    ".csv": _read_delimited,
+    ".tsv": _read_delimited,
+    ".txt": _read_delimited,
+    ".xlsx": sheets.read_workbook,
+    ".parquet": _read_parquet,
+    ".conll": _read_conll,
+    ".iob": _read_conll,
+    ".bio": _read_conll,
+}

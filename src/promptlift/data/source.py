@@ -1,0 +1,185 @@
+"""Loading a dataset: where its rows are, and what its owner says about them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic_core import from_json
+
+from promptlift import grading
+from promptlift.data import catalog, split
+from promptlift.data.columns import Columns, choose_columns, guess_columns
+from promptlift.data.dataset import Dataset
+from promptlift.data.example import Example, canonical
+from promptlift.data.infer import infer_task
+from promptlift.data.readers import read_table, read_text
+from promptlift.data.rows import build_examples
+from promptlift.data.taskfile import SUFFIXES, TaskFile, blaming, read_task_file
+from promptlift.errors import PromptliftError
+
+
+class Source(BaseModel):
+    """All that is needed to load a dataset again."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    dataset: str
+    """A name, or the path of a data file or a task file."""
+    input: list[str] = []
+    expected: list[str] = []
+    group: str | None = None
+    task: str | None = None
+    """The instruction."""
+    graders: list[str] = Field([], validation_alias=AliasChoices("graders", "grader"))
+    """Names, Python files, or `file.py:name`."""
+    labels: list[str] = []
+    schema_file: str | None = Field(None, validation_alias=AliasChoices("schema_file", "schema"))
+    private: bool = False
+
+    @field_validator("dataset", "schema_file", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return str(value) if isinstance(value, Path) else value
+
+    @field_validator("input", "expected", "graders", "labels", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any, info: ValidationInfo) -> Any:
+        values = [value] if isinstance(value, str | Path) else value or []
+        if info.field_name == "labels" and len(values) == 1:
+            return [label.strip() for label in str(values[0]).split(",") if label.strip()]
+        return [str(each) if isinstance(each, Path) else each for each in values]
+
+    def load(self) -> Dataset:
+        path = catalog.locate(self.dataset)
+        file = read_task_file(path) if path.suffix in SUFFIXES else TaskFile(rows=path.name)
+        if file.hub:
+            from promptlift.data.hub import import_hf
+
+            import_hf(self.dataset)
+            return self.load()
+        if not file.rows or not (rows := path.parent / file.rows).is_file():
+            raise PromptliftError(f"{path}: `rows` must name a data file, relative to this one.")
+        settings = self._over(file)
+        given = self._task_fields(file, path.parent)
+        with blaming(rows):
+            table = read_table(rows, settings.input + settings.expected)
+            columns = choose_columns(table, settings)
+            examples = build_examples(table, columns)
+            del table
+            split.organise(examples)
+            _check_graders_exist(examples)
+            if self.graders:
+                _lead_with(given["graders"], examples)
+            task, notes = infer_task(given, examples)
+            notes = _column_notes(columns, settings) + notes
+            private = self.private or file.private
+            dataset = Dataset(path.stem, task, examples, self, file.about, private, notes)
+            _check_options(dataset)
+        return dataset
+
+    def _over(self, file: TaskFile) -> "Source":
+        """This source, with the task file's columns where it names none."""
+        columns = file.model_dump(include={"input", "expected", "group"})
+        return Source.model_validate(
+            columns
+            | self.model_dump(exclude_defaults=True)
+            | {"graders": self.graders or file.task.get("graders")}
+        )
+
+    def _task_fields(self, file: TaskFile, folder: Path) -> dict[str, Any]:
+        given = file.task
+        graders = _grader_names(self.graders, Path()) + _grader_names(
+            given.get("graders", []), folder
+        )
+        given["graders"] = list(dict.fromkeys(graders))
+        if self.task:
+            given |= {"instruction": self.task, "paraphrases": []}
+        if self.labels:
+            given["labels"] = self.labels
+        if self.schema_file:
+            given["answer_schema"] = _read_schema(Path(self.schema_file))
+        return given
+
+
+def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
+    """Load a named dataset or a file. The options are the fields of `Source`."""
+    with blaming("load_dataset"):
+        source = Source.model_validate({"dataset": name_or_path, **options})
+    return source.load()
+
+
+class Preview(NamedTuple):
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    guessed: dict[str, list[str]]
+    """The likely "input" and "expected" columns, each empty where it is unclear."""
+
+
+def preview(path: str | Path, n: int = 5) -> Preview:
+    """A file's first rows, to choose its columns by."""
+    with blaming(Path(path).name):
+        table = read_table(catalog.locate(str(path)))
+    inputs, expected = guess_columns(table)
+    rows = [row for _, row in table.rows[:n]]
+    return Preview(table.columns, rows, {"input": inputs, "expected": expected})
+
+
+def _grader_names(entries: list[str], folder: Path) -> list[str]:
+    names = []
+    for entry in entries:
+        file, _, name = (entry, "", "") if entry.endswith(".py") else entry.rpartition(":")
+        defined = list(grading.load_graders(folder / file)) if file else []
+        if file and name and name not in defined:
+            raise PromptliftError(f"{file} has no grader {name!r}. It has: {', '.join(defined)}.")
+        names += [name] if name else defined
+    grading.check_options(names, {})
+    return names
+
+
+def _read_schema(path: Path) -> dict[str, Any]:
+    with blaming(path):
+        try:
+            schema = from_json(read_text(path))
+        except ValueError as error:
+            raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
+        if not isinstance(schema, dict):
+            raise PromptliftError('it is not a JSON Schema. Write {"type": "object", ...}.')
+        grading.check_options(["json_schema"], {"schema": schema})
+    return schema
+
+
+def _lead_with(graders: list[str], examples: list[Example]) -> None:
+    """Graders named for a run come before those that the rows name."""
+    for example in examples:
+        if example.graders:
+            example.graders = list(dict.fromkeys(graders + example.graders))
+
+
+def _check_graders_exist(examples: list[Example]) -> None:
+    """Check each distinct choice of graders, options and schema that the rows make."""
+    seen = set()
+    for example in examples:
+        if example.graders or example.grader_options or example.response_schema:
+            options = example.grader_options
+            if example.response_schema:
+                options = {"schema": example.response_schema} | options
+            if (choice := canonical((example.graders, options))) not in seen:
+                seen.add(choice)
+                with blaming(f"line {example.line}"):
+                    grading.check_options(example.graders, options)
+
+
+def _check_options(dataset: Dataset) -> None:
+    task = dataset.task
+    grading.check_options(task.graders + task.gates, task.grader_options)
+
+
+def _column_notes(columns: Columns, source: Source) -> list[str]:
+    notes = []
+    if not source.input and columns.input != ["input"]:
+        notes.append(f"Input column: {columns.input[0]} (set with --input).")
+    if not source.expected and columns.expected not in ([], ["expected"]):
+        notes.append(f"Gold column: {columns.expected[0]} (set with --expected).")
+    if columns.unused:
+        notes.append(f"Unused columns, never sent to the model: {', '.join(columns.unused[:20])}.")
+    return notes
