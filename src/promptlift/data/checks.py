@@ -33,7 +33,9 @@ def find_problems(dataset: "Dataset") -> list[Problem]:
 
 def run_gold_code(dataset: "Dataset") -> list[Problem]:
     """The one check that is too slow for every run: reference solutions against their tests."""
-    return list(_gold_below_one(dataset, (row for row in dataset.scored if _is_code(dataset, row))))
+    return list(
+        _gold_below_one(dataset, (row for row in dataset.scored if runs_code(dataset, row)))
+    )
 
 
 def gold_key(example: Example) -> str:
@@ -177,12 +179,12 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _strings(member, f"{path}.{key}")
 
 
-def _is_code(dataset: "Dataset", example: Example) -> bool:
+def runs_code(dataset: "Dataset", example: Example) -> bool:
     return grading.headline(dataset.graders_for(example)) in RUNS_CODE
 
 
 def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
-    return _gold_below_one(dataset, (row for row in dataset.scored if not _is_code(dataset, row)))
+    return _gold_below_one(dataset, (row for row in dataset.scored if not runs_code(dataset, row)))
 
 
 def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator[Problem]:

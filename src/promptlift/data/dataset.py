@@ -126,6 +126,8 @@ class Dataset:
         gold = example.expected
         if gold is None:
             return None
+        if checks.runs_code(self, example) and "```" not in as_text(gold):
+            return f"```python\n{gold}\n```"
         if self._spellings and not isinstance(gold, dict | list):
             gold = self._spellings.get(normalised(gold), gold)
         return as_text(conform(gold, self.schema_for(example)))

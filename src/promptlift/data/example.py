@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +22,7 @@ def as_text(value: Any) -> str:
 
 def normalised(value: Any) -> str:
     """A value without the differences of case, spacing and Unicode form."""
-    return fold(unicodedata.normalize("NFC", as_text(value)))
+    return fold(as_text(value))
 
 
 @dataclass(slots=True)

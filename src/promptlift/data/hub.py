@@ -1,0 +1,133 @@
+"""Importing a sample of a public corpus as a dataset with a name."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from promptlift import paths
+from promptlift.data import corpus
+from promptlift.data.catalog import imported_folder
+from promptlift.data.columns import choose_columns
+from promptlift.data.dataset import About, Dataset
+from promptlift.data.example import canonical, digest, normalised, to_json
+from promptlift.data.presets import CONVERTERS, Hub, Record
+from promptlift.data.source import Source
+from promptlift.data.table import collect
+from promptlift.data.taskfile import TaskFile, blaming, read_task_file
+from promptlift.errors import PromptliftError
+
+MAX_EMPTY_SHARE = 0.15
+"""Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
+
+
+def import_hf(
+    name: str,
+    *,
+    from_dir: str | Path | None = None,
+    rows: int = 200,
+    seed: int = 0,
+    config: str | None = None,
+    split: str | None = None,
+    input: str | Sequence[str] = (),
+    expected: str | Sequence[str] = (),
+) -> Dataset:
+    """Import a seeded sample of a preset, or of any Hub dataset, and load it."""
+    if rows < 2:
+        raise PromptliftError(f"Cannot import {rows} rows. Give --rows a number from 2 up.")
+    columns = Source.model_validate({"dataset": name, "input": input, "expected": expected})
+    local_name, file = _find_preset(columns)
+    preset = Hub.model_validate(file.hub)
+    hub = preset.model_copy(
+        update={"config": config or preset.config, "split": split or preset.split}
+    )
+    if from_dir is None:
+        found = corpus.from_hub(hub)
+    else:
+        other_config = config if config != preset.config else None
+        found = corpus.from_folder(Path(from_dir).expanduser(), local_name, hub, other_config)
+    with blaming(name):
+        if hub.converter:
+            drawn = _draw_halves(_convert(found.records, hub), rows, seed)
+        else:
+            drawn = _shuffled(_select(found.records, columns, file), seed)[:rows]
+    _describe(file.about, found, f"{len(drawn):,} of {len(found.records):,} rows, seed {seed}")
+    _write(local_name, file, drawn)
+    print(
+        f"Imported {len(drawn):,} rows of {hub.id} as {local_name}.\n"
+        f"Licence: {file.about.licence}\nPaper: {file.about.paper}",
+        file=sys.stderr,
+    )
+    return Source(dataset=local_name).load()
+
+
+def _find_preset(source: Source) -> tuple[str, TaskFile]:
+    """The name to import under, and the preset for it or a blank one."""
+    bundled = {path.stem: read_task_file(path) for path in paths.bundled("datasets").glob("*.yaml")}
+    hub_id = source.dataset
+    for name, file in bundled.items():
+        if file.hub and source.dataset in (name, file.hub["id"]):
+            if not (source.input or source.expected):
+                return name, file
+            hub_id = file.hub["id"]
+    name = re.sub(r"[^\w-]+", "-", Path(hub_id).name)
+    about = About(description=f"A sample of {hub_id}.", public=True)
+    return f"{name}-hub" if name in bundled else name, TaskFile(hub={"id": hub_id}, about=about)
+
+
+def _convert(records: list[Record], hub: Hub) -> list[Record]:
+    try:
+        return [CONVERTERS[hub.converter or ""](record, hub) for record in records]
+    except (LookupError, ValueError, TypeError, AttributeError) as error:
+        raise PromptliftError(
+            f"the rows are not those of {hub.id} ({error!r}). Check --from and --config."
+        ) from None
+
+
+def _select(records: list[Record], source: Source, file: TaskFile) -> list[Record]:
+    """Only the input and the gold, whose columns the task file then names."""
+    columns = choose_columns(collect(enumerate(records, 1)), source)
+    file.input, file.expected = columns.input, columns.expected
+    return [{name: row.get(name) for name in columns.input + columns.expected} for row in records]
+
+
+def _shuffled(records: list[Record], seed: int) -> list[Record]:
+    return sorted(records, key=lambda record: digest(f"{seed}:{canonical(record)}"))
+
+
+def _draw_halves(records: list[Record], size: int, seed: int) -> list[Record]:
+    """Distinct inputs, dealt in turn to the two sides so that each gets half of each kind."""
+    distinct = {normalised(record["input"]): record for record in _shuffled(records, seed)}.values()
+    full = [record for record in distinct if not _is_empty(record["expected"])]
+    empty = [record for record in distinct if _is_empty(record["expected"])]
+    empty = empty[: round(MAX_EMPTY_SHARE * min(size, len(full) / (1 - MAX_EMPTY_SHARE)))]
+    drawn = full[: size - len(empty)] + empty
+    return [row | {"split": "train" if at % 2 else "test"} for at, row in enumerate(drawn)]
+
+
+def _is_empty(gold: Any) -> bool:
+    return isinstance(gold, dict) and not any(gold.values())
+
+
+def _describe(about: About, found: corpus.Corpus, size: str) -> None:
+    unknown = "not stated here; see the dataset's card before you share it"
+    about.licence = about.licence or found.licence or unknown
+    about.paper = about.paper or found.paper or "none stated"
+    about.limits = [*about.limits, f"A sample of the {found.split} split: {size}."]
+
+
+def _write(name: str, file: TaskFile, rows: list[Record]) -> None:
+    """The task file goes last, so that an interrupted first import leaves no dataset."""
+    fields = {"rows": f"{name}.jsonl", **file.model_dump(exclude={"hub"}, exclude_defaults=True)}
+    texts = {
+        ".jsonl": "".join(to_json(row) + "\n" for row in rows),
+        ".yaml": yaml.safe_dump(fields, sort_keys=False, allow_unicode=True),
+    }
+    imported_folder().mkdir(parents=True, exist_ok=True)
+    for suffix, text in texts.items():
+        draft = imported_folder() / f"{name}{suffix}.part"
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(draft.with_suffix(""))
