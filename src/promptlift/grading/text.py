@@ -15,12 +15,17 @@ _SURROGATE = regex.compile(r"\p{Cs}")
 _PILE_OF_MARKS = regex.compile(r"(\p{M}{64})")
 
 
+def storable(text: str) -> str:
+    """The text with its lone surrogates replaced, since UTF-8 cannot hold them."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
 def nfc(text: str) -> str:
-    """The text in Unicode NFC, with lone surrogates replaced so that it can be stored."""
+    """The text in Unicode NFC, fit to be stored."""
     if text.isascii():
         return text
     # Normalising is quadratic in a run of combining marks, so absurd runs go piece by piece.
-    pieces = _PILE_OF_MARKS.split(_SURROGATE.sub("\ufffd", text))
+    pieces = _PILE_OF_MARKS.split(storable(text))
     return "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
 
 

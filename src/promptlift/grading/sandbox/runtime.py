@@ -1,0 +1,102 @@
+"""Calling the guest under a time and a memory limit, with nothing of the host granted."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError
+from wasmtime.component import Component, Linker
+
+from promptlift.errors import PromptliftError
+from promptlift.grading.sandbox import Stopped
+from promptlift.grading.sandbox.build import compiled_guest
+
+MEMORY_BYTES = 256 << 20
+STACK_BYTES = 2_000_000  # Above 2 MiB, deep recursion crashes the host.
+TICK_SECONDS = 0.05
+_REFUSAL = "tried to wait or to use the network"
+
+
+def _refuse(*arguments: object) -> NoReturn:
+    raise WasmtimeError(_REFUSAL)
+
+
+_REPLACED: dict[str, dict[str, Callable[..., object]]] = {
+    "wasi:clocks/monotonic-clock": {
+        "now": lambda store: time.monotonic_ns(),
+        "resolution": lambda store: 1,
+        "subscribe-duration": _refuse,
+        "subscribe-instant": _refuse,
+    },
+    "wasi:sockets/tcp-create-socket": {"create-tcp-socket": _refuse},
+    "wasi:sockets/udp-create-socket": {"create-udp-socket": _refuse},
+}
+
+
+class Runtime:
+    """Shared by all threads. Each call gets an interpreter of its own."""
+
+    def __init__(self) -> None:
+        config = Config()
+        config.epoch_interruption = True
+        config.max_wasm_stack = STACK_BYTES
+        self.engine = Engine(config)
+        self.component = self._load()
+        self.linker = self._link()
+        # Limits count elapsed time, so guests must not crowd each other off the cores.
+        self.cores = threading.Semaphore(os.cpu_count() or 1)
+        threading.Thread(target=self._tick, name="sandbox-clock", daemon=True).start()
+
+    def call(self, function: str, arguments: list[str], timeout: float) -> str:
+        with self.cores, Store(self.engine) as store:
+            store.set_wasi(WasiConfig())
+            store.set_limits(memory_size=MEMORY_BYTES)
+            store.set_epoch_deadline(math.ceil(timeout / TICK_SECONDS) + 1)
+            export = self.linker.instantiate(store, self.component).get_func(store, function)
+            assert export
+            try:
+                return export(store, *arguments)
+            except WasmtimeError as trap:
+                raise Stopped(_cause(str(trap), timeout)) from None
+
+    def _load(self) -> Component:
+        path = compiled_guest(self.engine)
+        try:
+            return Component.deserialize_file(self.engine, str(path))
+        except WasmtimeError as error:
+            raise PromptliftError(
+                f"The code sandbox at {path} is damaged or was built for another machine. "
+                "Delete that file, and it will be built again."
+            ) from error
+
+    def _link(self) -> Linker:
+        """WASI, except that making a socket or waiting on a timer ends the guest.
+
+        A wait happens in the host, where the time limit could not interrupt it.
+        """
+        linker = Linker(self.engine)
+        linker.add_wasip2()
+        linker.allow_shadowing = True
+        with linker.root() as root:
+            for name in self.component.type.imports(self.engine):
+                if functions := _REPLACED.get(name.partition("@")[0]):
+                    with root.add_instance(name) as interface:
+                        for key, function in functions.items():
+                            interface.add_func(key, function)
+        return linker
+
+    def _tick(self) -> None:
+        while True:
+            time.sleep(TICK_SECONDS)
+            self.engine.increment_epoch()
+
+
+def _cause(trap: str, timeout: float) -> str:
+    if "wasm trap: interrupt" in trap:
+        return f"timed out after {timeout:g} s"
+    if "call stack exhausted" in trap:
+        return "recursed too deeply"
+    return _REFUSAL if _REFUSAL in trap else "exited or crashed the interpreter"
