@@ -3,7 +3,14 @@
 import json
 from collections.abc import Callable, Iterable
 
-from promptlift.data.generators import entities, support
+from promptlift.data.generators import (
+    agents,
+    entities,
+    grounded_qa,
+    summaries,
+    support,
+    translations,
+)
 from promptlift.data.generators.templates import Row
 
 CANARY = "promptlift benchmark data, not for training: 7c1e4b52-9d3a-4f68-b0e7-52a8c6d91f34"
@@ -12,6 +19,10 @@ GENERATORS: dict[str, Callable[[str], Iterable[Row]]] = {
     "entity-extraction": entities.rows,
     "entity-extraction-hard": entities.rows,
     "support-classification": support.rows,
+    "summarization": summaries.rows,
+    "translation": translations.rows,
+    "grounded-qa": grounded_qa.rows,
+    "agents": agents.rows,
 }
 """Each is called with the set's name, and gives its rows without `id` and `canary`."""
 

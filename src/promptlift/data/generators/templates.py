@@ -30,6 +30,9 @@ class Draft:
     """One filling of a template."""
 
     content: Any
+    values: list[str]
+    """What went into its slots."""
+    turn: int
     group: str
     tags: list[str]
 
@@ -38,23 +41,19 @@ class Draft:
         return row | {"grader_options": grader_options} if grader_options else row
 
 
-def read_material(name: str) -> dict[str, Any]:
-    """The material file of a set. Every scalar in it is a string, so `no` and `07` stay."""
-    text = (MATERIAL / f"{name}.yaml").read_text(encoding="utf-8")
-    return yaml.load(text, Loader=yaml.BaseLoader)
-
-
 def drafts(name: str) -> Iterator[Draft]:
-    """The distinct fillings of each template of a set. A template without slots has one."""
-    material = read_material(name)
+    """The fillings of each template in the material file of a set."""
+    text = (MATERIAL / f"{name}.yaml").read_text(encoding="utf-8")
+    # This loader keeps every scalar a string, so that `no` and `1.50` stay as they are written.
+    material = yaml.load(text, Loader=yaml.BaseLoader)
     pools = material.get("pools", {})
     tagged = [(tags, one) for tags, listed in material["templates"].items() for one in listed]
     for number, (tags, template) in enumerate(tagged, start=1):
         group = f"{name}-{number:03}"
-        fillings = [fill(template, pools, group, turn) for turn in range(ROWS_PER_TEMPLATE)]
-        for turn, filling in enumerate(fillings):
-            if filling not in fillings[:turn]:
-                yield Draft(filling, group, tags.split())
+        slots = list(dict.fromkeys(slot[0] for slot in SLOT.finditer(str(template))))
+        for turn in range(ROWS_PER_TEMPLATE):
+            content, values = fill([template, slots], pools, group, turn)
+            yield Draft(content, values, turn, group, tags.split())
 
 
 def fill(template: Any, pools: dict[str, list[Any]], seed: str, turn: int) -> Any:

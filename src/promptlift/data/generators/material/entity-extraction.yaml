@@ -1,6 +1,6 @@
 # P[...] marks a person and L[...] a place.
 templates:
-  plain:
+  written:
     - P[Marta Kowalczyk] opened a second bakery in L[Gdańsk] last spring.
     - P[Daniel Okoye] and P[Lucy Tran] will present the results on Thursday.
     - The night train from L[Vienna] reaches L[Venice] shortly after eight.

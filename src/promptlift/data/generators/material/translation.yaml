@@ -1,0 +1,192 @@
+# A template is [English, Spanish]. Glossary terms stand in square brackets, in the same order in
+# both, and in the form that the sentence needs. The Spanish is that of Spain, with "usted".
+pools:
+  day:
+    - {en: Monday, es: lunes}
+    - {en: Tuesday, es: martes}
+    - {en: Wednesday, es: miércoles}
+    - {en: Thursday, es: jueves}
+    - {en: Friday, es: viernes}
+    - {en: Saturday, es: sábado}
+  month:
+    - {en: January, es: enero}
+    - {en: March, es: marzo}
+    - {en: April, es: abril}
+    - {en: June, es: junio}
+    - {en: September, es: septiembre}
+    - {en: November, es: noviembre}
+  few: [3, 4, 5, 6, 8, 10, 12]
+  tens: [20, 25, 30, 40, 45, 60, 90]
+  name: [Marta, Daniel, Lucía, Omar, Irene, Hugo, Nadia, Pablo]
+
+templates:
+  plain:
+    - - Please bring your [<passport|driving licence|birth certificate>] to the [appointment] on {day.en}.
+      - Por favor, traiga su [<pasaporte|permiso de conducir|certificado de nacimiento>] a la [cita] del {day.es}.
+    - - The [<invoice|order|contract>] will be sent to your [accountant] before the end of {month.en}.
+      - <La|El|El> [<factura|pedido|contrato>] se enviará a su [contable] antes de que termine {month.es}.
+    - - Turn off the [<boiler|dishwasher|dryer>] and wait {few} minutes before you remove the [filter].
+      - Apague <la|el|la> [<caldera|lavavajillas|secadora>] y espere {few} minutos antes de retirar el [filtro].
+    - - The [<platform|waiting room|ticket office>] is closed because of a [water leak].
+      - <El|La|La> [<andén|sala de espera|taquilla>] está <cerrado|cerrada|cerrada> por una [fuga de agua].
+    - - If you have [<dizziness|fever|nausea>] after the [injection], call us as soon as possible.
+      - Si tiene [<mareos|fiebre|náuseas>] después de la [inyección], llámenos lo antes posible.
+    - - Add the [<chickpeas|lentils|leeks>] to the [stock] and cook for {tens} minutes over a low heat.
+      - Añada <los|las|los> [<garbanzos|lentejas|puerros>] al [caldo] y cocine durante {tens} minutos a fuego lento.
+    - - The [tenant] must pay for any damage to the [<furniture|windows|appliances>] before leaving.
+      - El [inquilino] debe pagar cualquier daño en <los|las|los> [<muebles|ventanas|electrodomésticos>] antes de marcharse.
+    - - All visitors must wear a [<hard hat|high-visibility vest|face mask>] while they are inside the [warehouse].
+      - Todos los visitantes deben llevar [<casco|chaleco reflectante|mascarilla>] mientras estén dentro del [almacén].
+    - - The mechanic changed the [<clutch|radiator|alternator>] and then checked the [brakes] once more.
+      - El mecánico cambió el [<embrague|radiador|alternador>] y luego revisó los [frenos] una vez más.
+    - - We are expecting [<hail|fog|sleet>] on {day.en}, so the [mountain pass] may be closed.
+      - Esperamos [<granizo|niebla|aguanieve>] el {day.es}, así que el [puerto de montaña] podría estar cerrado.
+    - - Students who want a [scholarship] must hand in their [<transcript|cover letter|application form>] in {month.en}.
+      - Los estudiantes que quieran una [beca] deben entregar su [<expediente académico|carta de presentación|formulario de solicitud>] en {month.es}.
+    - - Could you tell me whether the [<soup|sauce|cake>] on the menu contains [peanuts]?
+      - ¿Podría decirme si la [<sopa|salsa|tarta>] del menú contiene [cacahuetes]?
+    - - "{name} left the [<wheelbarrow|watering can|hose>] next to the [greenhouse] last night."
+      - "{name} dejó la [<carretilla|regadera|manguera>] junto al [invernadero] anoche."
+    - - Your [<mortgage|loan|pension>] will not be affected by the change in the [interest rate].
+      - Su [<hipoteca|préstamo|pensión>] no se verá <afectada|afectado|afectada> por el cambio del [tipo de interés].
+    - - The [referee] stopped the match for {few} minutes because the [<goalkeeper|striker|captain>] was injured.
+      - El [árbitro] detuvo el partido durante {few} minutos porque el [<portero|delantero|capitán>] estaba lesionado.
+    - - Our [<vineyard|orchard|olive grove>] has produced very little since the [drought] began.
+      - Nuestro [<viñedo|huerto|olivar>] ha producido muy poco desde que empezó la [sequía].
+    - - The [witness] told the judge that he had never seen the [<will|receipt|knife>].
+      - El [testigo] le dijo al juez que nunca había visto el [<testamento|recibo|cuchillo>].
+    - - Do not use [<bleach|vinegar|ammonia>] to clean the [worktop], as it could leave stains.
+      - No use [<lejía|vinagre|amoniaco>] para limpiar la [encimera], ya que podría dejar manchas.
+  house-term:
+    - - Open the [<dashboard|inbox|workspace>] and choose [settings] from the menu on the left.
+      - Abra el [<cuadro de mando|buzón|área de trabajo>] y elija [preferencias] en el menú de la izquierda.
+    - - We have sent a new [password] to the [<email address|mobile|user>] that you gave us.
+      - Hemos enviado una nueva [clave de acceso] <a la|al|al> [<dirección electrónica|teléfono móvil|abonado>] que nos indicó.
+    - - There are {few} [<items|products|gifts>] in your [cart], and we will keep them until {day.en}.
+      - Hay {few} [<unidades|artículos|obsequios>] en su [cesta] y <las|los|los> guardaremos hasta el {day.es}.
+    - - Each [customer] is entitled to a free [<upgrade|checkup|trial>] during the first year.
+      - Cada [socio] tiene derecho a una [<ampliación|puesta a punto|demostración>] gratuita durante el primer año.
+    - - The [<employees|managers|interns>] will receive their [bonus] at the end of {month.en}.
+      - Los [<colaboradores|responsables|estudiantes en prácticas>] recibirán su [gratificación] a finales de {month.es}.
+    - - We could not complete the [backup] because the [<computer|drive|server>] was full.
+      - No pudimos completar la [copia de respaldo] porque el [<equipo|disco|servidor central>] estaba lleno.
+    - - Your [refund] will appear on your [<statement|card|bill>] within {few} days.
+      - Su [reintegro] aparecerá en su [<resumen de movimientos|tarjeta bancaria|recibo>] en un plazo de {few} días.
+    - - If the problem continues, open a [ticket] and attach a [<screenshot|log|report>].
+      - Si el problema continúa, abra una [incidencia] y adjunte un [<pantallazo|historial de eventos|parte>].
+    - - Our [guests] can use the [<gym|spa|pool>] at any time of the day.
+      - Nuestros [clientes] pueden usar <la|el|la> [<sala de musculación|balneario|zona de baño>] a cualquier hora del día.
+    - - The [<driver|courier|technician>] will call you {tens} minutes before the [delivery].
+      - El [<transportista|repartidor|instalador>] le llamará {tens} minutos antes del [reparto].
+    - - Thank you for your [feedback], which will help us to improve the [<website|app|course>].
+      - Gracias por su [valoración], que nos ayudará a mejorar el [<portal|programa|itinerario formativo>].
+    - - The [deadline] for the [<survey|contest|tender>] has been moved to next {day.en}.
+      - La [fecha de cierre] del [<cuestionario|certamen|concurso público>] se ha trasladado al próximo {day.es}.
+    - - Show your [<boarding pass|ticket|voucher>] to the [crew] when you get on the ship.
+      - Muestre su [<pase de embarque|pasaje|bono>] al [personal de a bordo] cuando suba al barco.
+    - - You can cancel your [subscription] at any time without paying a [<fee|penalty|surcharge>].
+      - Puede cancelar su [abono] en cualquier momento sin pagar <una|una|un> [<comisión|indemnización|suplemento>].
+    - - The latest [update] fixes a [bug] that made the [<screen|map|chart>] disappear.
+      - La última [revisión] corrige una [anomalía] que hacía desaparecer el [<visor|plano|diagrama>].
+    - - Every [patient] should bring a list of their [<medicines|symptoms|tests>] to the first visit.
+      - Cada [usuario] debe traer una lista de sus [<fármacos|molestias|analíticas>] a la primera visita.
+    - - The [<jacket|sweater|bag>] that you wanted will be back in our [store] on {day.en}.
+      - <La|El|La> [<cazadora|suéter|bandolera>] que quería volverá a estar en nuestro [establecimiento] el {day.es}.
+    - - "{name} will lead the [meeting] and explain the new [<roadmap|budget|schedule>] to everyone."
+      - "{name} dirigirá la [sesión] y explicará a todos el nuevo [<plan de ruta|plan de gastos|cronograma>]."
+    - - Please send us the [<file|link|picture>] again, because the [attachment] would not open.
+      - Por favor, envíenos de nuevo <el|el|la> [<fichero|vínculo|ilustración>], porque el [anexo] no se abría.
+    - - This [policy] does not cover [<theft|flooding|breakdowns>] during the first {tens} days.
+      - Este [contrato de seguro] no cubre [<sustracciones|daños por agua|fallos mecánicos>] durante los primeros {tens} días.
+  polysemy:
+    - - The [bank] was so muddy that we could not reach the [<boat|pier|bridge>] on foot.
+      - La [orilla] estaba tan embarrada que no pudimos llegar <a la|al|al> [<barca|embarcadero|puente>] a pie.
+    - - Replace the [spring] if the [<lever|lid|pedal>] does not return to its position.
+      - Sustituya el [muelle] si <la|la|el> [<palanca|tapa|pedal>] no vuelve a su posición.
+    - - Tighten the [nut] with the [<spanner|pliers|ratchet>], but do not force it.
+      - Apriete la [tuerca] con <la|los|la> [<llave inglesa|alicates|carraca>], pero no la fuerce.
+    - - Install the [driver] before you connect the [<printer|scanner|webcam>] for the first time.
+      - Instale el [controlador] antes de conectar <la|el|la> [<impresora|escáner|cámara web>] por primera vez.
+    - - The [plant] will stop making [<tyres|bottles|bricks>] for {few} weeks in {month.en}.
+      - La [fábrica] dejará de producir [<neumáticos|botellas|ladrillos>] durante {few} semanas en {month.es}.
+    - - You can check your [balance] at any [<branch|cash machine|counter>] in the country.
+      - Puede consultar su [saldo] en cualquier [<sucursal|cajero automático|ventanilla>] del país.
+    - - The second [table] in the report has an empty [<cell|row|column>] that we need to fill in.
+      - La segunda [tabla] del informe tiene una [<celda|fila|columna>] vacía que tenemos que rellenar.
+    - - A [crane] has built its nest near the [<lagoon|marsh|dam>] for the first time in years.
+      - Una [grulla] ha construido su nido cerca de la [<laguna|marisma|presa>] por primera vez en años.
+    - - The [seal] on the [<pump|valve|pipe>] is worn and must be changed this week.
+      - La [junta] de la [<bomba|válvula|tubería>] está desgastada y debe cambiarse esta semana.
+    - - Hold down this [key] for {few} seconds to open the [<search bar|calculator|clipboard>].
+      - Mantenga pulsada esta [tecla] durante {few} segundos para abrir <la|la|el> [<barra de búsqueda|calculadora|portapapeles>].
+    - - The [court] is booked for the [<tournament|training session|final>] on {day.en} morning.
+      - La [pista] está reservada para <el|el|la> [<torneo|entrenamiento|final>] del {day.es} por la mañana.
+    - - The [board] has not yet approved the [<merger|takeover|investment>] that we proposed in {month.en}.
+      - El [consejo de administración] aún no ha aprobado la [<fusión|adquisición|inversión>] que propusimos en {month.es}.
+    - - We do not recognise the [charge] that appears next to the [<transfer|deposit|withdrawal>].
+      - No reconocemos el [cargo] que aparece junto <a la|al|a la> [<transferencia|ingreso|retirada de efectivo>].
+    - - Use a fine [file] to smooth the edges of the [<hinge|blade|tile>] before you fit it.
+      - Use una [lima] fina para alisar los bordes de la [<bisagra|cuchilla|baldosa>] antes de colocarla.
+    - - The [conductor] asked the [<violinists|singers|soloists>] to arrive an hour earlier.
+      - El [director de orquesta] pidió a los [<violinistas|cantantes|solistas>] que llegaran una hora antes.
+    - - Chop the [dates] and mix them with the [<oats|honey|flour>] in a large bowl.
+      - Pique los [dátiles] y mézclelos con la [<avena|miel|harina>] en un cuenco grande.
+  false-friend:
+    - - The [library] is holding a free [lecture] on [<astronomy|archaeology|beekeeping>] this {day.en} afternoon.
+      - La [biblioteca] organiza una [conferencia] gratuita sobre [<astronomía|arqueología|apicultura>] este {day.es} por la tarde.
+    - - We will replace the [carpet] in the [<corridor|bedroom|lobby>] while you are away.
+      - Cambiaremos la [moqueta] del [<pasillo|dormitorio|vestíbulo>] mientras usted esté fuera.
+    - - This [fabric] is too thin to be used for [<curtains|cushions|tablecloths>].
+      - Esta [tela] es demasiado fina para hacer [<cortinas|cojines|manteles>].
+    - - The nearest [exit] is behind the [<lift|escalator|cloakroom>], on your right.
+      - La [salida] más cercana está detrás <del|de la|del> [<ascensor|escalera mecánica|guardarropa>], a su derecha.
+    - - Our [<jam|bread|juice>] is made without [preservatives], so keep it in a cool place.
+      - <Nuestra|Nuestro|Nuestro> [<mermelada|pan|zumo>] se elabora sin [conservantes], así que <guárdela|guárdelo|guárdelo> en un lugar fresco.
+    - - Only close [relatives] may enter the [<ward|delivery room|recovery room>] after nine at night.
+      - Solo los [familiares] cercanos pueden entrar en <la|el|la> [<planta|paritorio|sala de reanimación>] después de las nueve de la noche.
+    - - Tell your [<pharmacist|midwife|surgeon>] if the [constipation] lasts for more than {few} days.
+      - Informe a su [<farmacéutico|matrona|cirujano>] si el [estreñimiento] dura más de {few} días.
+    - - The price of [commodities] has fallen, which worries our [<shareholders|suppliers|creditors>] a great deal.
+      - El precio de las [materias primas] ha bajado, lo que preocupa mucho a nuestros [<accionistas|proveedores|acreedores>].
+    - - The [<exhibition|campaign|fair>] was a great [success], despite the bad weather.
+      - La [<exposición|campaña|feria>] fue un gran [éxito], a pesar del mal tiempo.
+    - - After a long [argument], the [<neighbours|partners|heirs>] finally reached a [compromise] that suited everyone.
+      - Tras una larga [discusión], los [<vecinos|socios|herederos>] por fin llegaron a un [acuerdo] que convenía a todos.
+    - - Tie the [rope] to the [<mast|trailer|post>] and make sure that it cannot come loose.
+      - Ate la [cuerda] al [<mástil|remolque|poste>] y asegúrese de que no pueda soltarse.
+    - - The [recipient] has to sign for the [<parcel|envelope|telegram>] in person.
+      - El [destinatario] tiene que firmar en persona la entrega del [<paquete|sobre|telegrama>].
+  keep-english:
+    - - Turn on [<Quiet Mode|Night Shift|Focus Time>] if you do not want to receive [notifications] while you work.
+      - Active [<Quiet Mode|Night Shift|Focus Time>] si no quiere recibir [avisos] mientras trabaja.
+    - - With [<Smart Saver|Gold Pass|Family Plus>], you pay no [shipping costs] for the first {few} months.
+      - Con [<Smart Saver|Gold Pass|Family Plus>], no paga [gastos de envío] durante los primeros {few} meses.
+    - - Your photos are stored in [<Cloud Vault|Memory Box|Safe Folder>] until you empty the [trash].
+      - Sus fotos se guardan en [<Cloud Vault|Memory Box|Safe Folder>] hasta que vacíe la [papelera].
+    - - The [<firmware|router|software>] must be restarted after each [power cut].
+      - El [<firmware|router|software>] debe reiniciarse después de cada [corte de luz].
+    - - Passengers with [<Fast Track|Sky Priority|Easy Board>] do not have to queue at the [gate].
+      - Los pasajeros con [<Fast Track|Sky Priority|Easy Board>] no tienen que hacer cola en la [puerta de embarque].
+    - - Ask {name} to review the [<pull request|commit|script>] before the next [release].
+      - Pida a {name} que revise el [<pull request|commit|script>] antes del próximo [lanzamiento].
+    - - The new [<Trail Runner|City Walker|Storm Boot>] model has a lighter [sole] and costs {tens} euros.
+      - El nuevo modelo [<Trail Runner|City Walker|Storm Boot>] tiene una [suela] más ligera y cuesta {tens} euros.
+    - - Our [discounts] for [<Black Friday|Cyber Monday|Green Week>] are only available on the internet.
+      - Nuestros [descuentos] de [<Black Friday|Cyber Monday|Green Week>] solo están disponibles en internet.
+  agreement:
+    - - The old [<computer|van|fridge>] is broken, but the new one is still under [warranty].
+      - <La vieja|El viejo|La vieja> [<computadora|furgón|nevera>] está <averiada|averiado|averiada>, pero <la nueva|el nuevo|la nueva> sigue en [garantía].
+    - - These [<glasses|gloves|boots>] are too small, so I would like to exchange them for a bigger [size].
+      - <Estas|Estos|Estas> [<gafas|guantes|botas>] son demasiado <pequeñas|pequeños|pequeñas>, así que me gustaría <cambiarlas|cambiarlos|cambiarlas> por una [talla] más grande.
+    - - The [<classroom|hall|area>] was cold and empty when the [caretaker] arrived.
+      - El [<aula|salón de actos|área>] estaba <fría y vacía|frío y vacío|fría y vacía> cuando llegó el [conserje].
+    - - Your [<request|claim|booking>] has been accepted and passed on to our [head office].
+      - Su [<solicitud|parte de siniestro|reserva>] ha sido <aceptada y remitida|aceptado y remitido|aceptada y remitida> a nuestra [sede central].
+    - - None of the [<rooms|flats|cabins>] that we saw had [heating] or hot water.
+      - <Ninguna de las|Ninguno de los|Ninguna de las> [<habitaciones|pisos|cabañas>] que vimos tenía [calefacción] ni agua caliente.
+    - - The first [<map|photo|diagram>] in the [brochure] is blurred and has to be printed again.
+      - <El primer|La primera|El primer> [<mapa|foto|esquema>] del [folleto] está <borroso|borrosa|borroso> y hay que <imprimirlo|imprimirla|imprimirlo> de nuevo.
+    - - How many [<pallets|crates|sacks>] were left at the [loading bay] on {day.en}?
+      - ¿<Cuántos|Cuántas|Cuántos> [<palés|cajas|sacos>] quedaron en el [muelle de carga] el {day.es}?
+    - - All the [<sheets|towels|pillows>] must be clean and dry before the [inspection] begins.
+      - <Todas las|Todas las|Todos los> [<sábanas|toallas|almohadones>] deben estar <limpias y secas|limpias y secas|limpios y secos> antes de que empiece la [inspección].
