@@ -53,8 +53,11 @@ class ChatProvider(Provider):
         try:
             return _read(self.post(fields), request, quirks)
         except StatusError as error:
-            self._adapt(error, fields)
-            return error.as_rejection(self.server, key_fix=self.key_fix, name_fix=self.name_fix)
+            if not self._adapt(error, fields):
+                return error.as_rejection(self.server, key_fix=self.key_fix, name_fix=self.name_fix)
+            if error.sent:
+                raise AdaptedError(error.text) from None
+            return self.send(request)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise AttemptError(f"{self.server} answered with no completion.") from None
 
@@ -62,16 +65,17 @@ class ChatProvider(Provider):
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
         """Send these fields with the model's name, and return the completion."""
 
-    def _adapt(self, error: StatusError, fields: dict[str, Any]) -> None:
+    def _adapt(self, error: StatusError, fields: dict[str, Any]) -> bool:
         if error.status not in (400, 422) or error.blames_prompt:
-            return
+            return False
         for field, refusal in REFUSALS.items():
             if field in fields and refusal.search(error.text):
                 with self._adapting:
                     if field == "temperature" and field not in self.quirks:
                         logger.warning("%s takes no temperature, so it uses its own.", self.name)
                     self.quirks |= {field}
-                raise AdaptedError(error.text)
+                return True
+        return False
 
 
 def response_format(schema: dict[str, Any]) -> dict[str, Any]:

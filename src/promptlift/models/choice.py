@@ -2,8 +2,10 @@
 
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
+from promptlift.models.hosted import Hosted
 from promptlift.models.ollama import Ollama, running_chat_model
 from promptlift.models.provider import Provider
+from promptlift.models.replicas import Replicas
 from promptlift.models.spec import ModelSpec
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -18,8 +20,6 @@ def choose_provider(spec: ModelSpec) -> Provider:
         return InProcess(name)
     if prefix in ("ollama", "ollama_chat"):
         return Ollama(rest, spec)
-    from promptlift.models.hosted import Hosted
-
     return Hosted(name, spec)
 
 
@@ -57,6 +57,4 @@ def _at_base_urls(spec: ModelSpec) -> Provider:
         raise ModelError("--base-url needs --model too: the name that the server knows it by.")
     if len(set(spec.base_urls)) == 1:
         return Compatible(spec.name, spec)
-    from promptlift.models.replicas import Replicas
-
     return Replicas(spec.name, spec)

@@ -34,7 +34,10 @@ class Compatible(ChatProvider):
         )
 
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
-        return self.endpoints[0].call(PATH, {"model": self.name, **fields}, self.timeout)
+        return self.post_to(self.endpoints[0], fields)
+
+    def post_to(self, endpoint: Endpoint, fields: dict[str, Any]) -> dict[str, Any]:
+        return endpoint.call(PATH, {"model": self.name, **fields}, self.timeout)
 
     def close(self) -> None:
         for endpoint in self.endpoints:

@@ -3,20 +3,25 @@
 import json
 import os
 import re
-from collections.abc import Iterable
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from promptlift.models.call import ModelError
-from promptlift.models.failures import AttemptError, StatusError, TimedOutError, UnreachableError
+from promptlift.models.failures import (
+    AttemptError,
+    StatusError,
+    TimedOutError,
+    UnreachableError,
+    parse_json,
+    scrub,
+)
 
 if TYPE_CHECKING:
     import urllib3
 
 CONNECT_SECONDS = 10
 MAX_RESPONSE_BYTES = 64 * 2**20
-MAX_ERROR_CHARACTERS = 600
 MAX_CONNECTIONS = 1024
 
 
@@ -38,13 +43,13 @@ class Endpoint:
             ) from None
         self.loopback = _is_loopback(parts.hostname)
         self.query = f"?{parts.query}" if parts.query else ""
-        self.headers = {"Content-Type": "application/json", "User-Agent": "promptlift"}
+        self._headers = {"Content-Type": "application/json", "User-Agent": "promptlift"}
         if parts.username:
-            self.headers["Authorization"] = _basic_authorization(url)
+            self._headers["Authorization"] = _basic_authorization(url)
         elif key:
-            self.headers["Authorization"] = f"Bearer {key}"
-        self.secrets = [
-            self.headers.get("Authorization", "").partition(" ")[2],
+            self._headers["Authorization"] = f"Bearer {key}"
+        self._secrets = [
+            self._headers.get("Authorization", "").partition(" ")[2],
             unquote(parts.password or ""),
             *(value for _, value in parse_qsl(parts.query) if len(value) > 12),
         ]
@@ -57,15 +62,11 @@ class Endpoint:
     def call(self, path: str, body: dict[str, Any] | None, timeout: float) -> dict[str, Any]:
         """POST a body, or GET without one, and return the JSON object that comes back."""
         response, content = self._exchange(path, body, timeout)
-        try:
-            document = json.loads(content.decode(errors="replace"))
-        except (ValueError, RecursionError):
-            document = None
+        text = content.decode(errors="replace")
+        document = parse_json(text)
         if response.status < 300 and isinstance(document, dict) and not document.get("error"):
             return document
-        status, text = _failure(response.status, document)
-        text = text or response.headers.get("location") or content.decode(errors="replace")
-        raise StatusError(status, scrub(text or "no text", self.secrets), response.headers)
+        raise StatusError.read(response.status, text, response.headers, self._secrets)
 
     def close(self) -> None:
         self._manager.clear()
@@ -82,7 +83,7 @@ class Endpoint:
                 "GET" if body is None else "POST",
                 self._prefix + path + self.query,
                 body=None if body is None else json.dumps(body).encode(),
-                headers=self.headers,
+                headers=self._headers,
                 timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
                 retries=False,
                 redirect=False,
@@ -94,7 +95,7 @@ class Endpoint:
             exceptions.ProxyError,
             exceptions.SSLError,
         ) as error:
-            cause = scrub(str(error.__cause__ or error), self.secrets)
+            cause = scrub(str(error.__cause__ or error), self._secrets)
             raise UnreachableError(f"Cannot reach {self.url} ({cause}).") from None
         except exceptions.ReadTimeoutError:
             raise TimedOutError(f"{self.url} gave no reply in {timeout:g} seconds.") from None
@@ -117,27 +118,6 @@ def read_key(variable: str) -> str | None:
 def without_credentials(url: str) -> str:
     """The address with no user, password or query, any of which may hold a key."""
     return re.sub(r"^(\w+://)?[^/]*@", r"\1", re.split(r"[?#]", url.strip())[0]).rstrip("/")
-
-
-def scrub(text: str, secrets: Iterable[str]) -> str:
-    """A server's words as one short line that holds none of the secrets."""
-    for secret in filter(None, secrets):
-        text = text.replace(secret, "***")
-    line = " ".join(text.split())[:MAX_ERROR_CHARACTERS]
-    return "".join(filter(str.isprintable, line))
-
-
-def _failure(status: int, document: Any) -> tuple[int, str]:
-    """The real status and the words of an error, which some servers send under status 200."""
-    error = document.get("error", document) if isinstance(document, dict) else None
-    fields = error if isinstance(error, dict) else {"message": error}
-    if status < 300:
-        code = str(fields.get("code"))
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
-    if not fields.get("message"):
-        return status, ""
-    kinds = {kind: None for key in ("type", "code") if isinstance(kind := fields.get(key), str)}
-    return status, str(fields["message"]) + (f" ({', '.join(kinds)})" if kinds else "")
 
 
 def _is_loopback(host: str) -> bool:

@@ -1,13 +1,16 @@
 """What a failed attempt means: try again, slow down, blame the prompt, or stop."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from time import time
+from typing import Any, Self
 
 from promptlift.models.call import ModelError, Reply
 
+MAX_ERROR_CHARACTERS = 600
 NO_CREDIT = re.compile(
     r"insufficient[_ ](quota|balance|credit|funds)|credit balance|billing_(hard_limit|not_active)",
     re.IGNORECASE,
@@ -15,7 +18,7 @@ NO_CREDIT = re.compile(
 BAD_PROMPT = re.compile(
     r"context[_ ]?(length|window|size)|too long|too many tokens|request too large|reduce the length"
     r"|content[_ ]?(filter|policy|management)|content exists risk|moderation|flagged"
-    r"|invalid_prompt|json_validate_failed",
+    r"|invalid_prompt|json_validate_failed|tool_use_failed",
     re.IGNORECASE,
 )
 BAD_KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api key not valid", re.IGNORECASE)
@@ -60,10 +63,20 @@ class StatusError(Exception):
     status: int
     text: str
     headers: Mapping[str, str]
+    sent: bool = True
+    """False when a client library refused the request on the server's behalf."""
+
+    @classmethod
+    def read(
+        cls, status: int, body: str, headers: Mapping[str, str], secrets: Iterable[str]
+    ) -> Self:
+        status, words = _status_and_words(status, parse_json(body))
+        text = words or headers.get("location") or body or "no text"
+        return cls(status, scrub(text, secrets), headers)
 
     @property
     def blames_prompt(self) -> bool:
-        return self.status == 413 or bool(BAD_PROMPT.search(self.text))
+        return self.status == 413 or (self.status != 401 and bool(BAD_PROMPT.search(self.text)))
 
     def as_rejection(self, server: str, *, key_fix: str, name_fix: str) -> Reply:
         """The reply for a prompt that the server will never take. Any other failure is raised."""
@@ -94,3 +107,31 @@ class StatusError(Exception):
             return max(0.0, float(value))
         except ValueError:
             return None
+
+
+def scrub(text: str, secrets: Iterable[str]) -> str:
+    """A server's words as one short line that holds none of the secrets."""
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "***")
+    line = " ".join(text.split())[:MAX_ERROR_CHARACTERS]
+    return "".join(filter(str.isprintable, line))
+
+
+def _status_and_words(status: int, document: Any) -> tuple[int, str]:
+    """The real status and the words of an error, which some servers send under status 200."""
+    error = document.get("error", document) if isinstance(document, dict) else None
+    fields = error if isinstance(error, dict) else {"message": error}
+    if status < 300:
+        code = str(fields.get("code"))
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+    if not fields.get("message"):
+        return status, ""
+    kinds = {kind: None for key in ("type", "code") if isinstance(kind := fields.get(key), str)}
+    return status, str(fields["message"]) + (f" ({', '.join(kinds)})" if kinds else "")
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -47,8 +47,8 @@ class Model:
         self._cache = Cache(self.identity, on_disk=spec.cache)
         self._throttle = Throttle(self.concurrency)
         self._pending: dict[bytes, Future[Reply]] = {}
-        self._closed = False
-        self._lock = Lock()
+        self._loaded = self._closed = False
+        self._lock, self._loading = Lock(), Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -87,6 +87,10 @@ class Model:
         prompt = json.dumps([request.messages, request.schema], ensure_ascii=False)
         return self.price.cost(len(prompt.encode(errors="replace")), request.max_tokens)
 
+    def check(self) -> None:
+        """Raise a ModelError for a missing key, before another model's calls are paid for."""
+        self._provider.check()
+
     def cancel(self) -> None:
         """Fail waiting and later calls with NoReplyError. Replies in flight are still cached."""
         self._throttle.stop(NoReplyError("The run was stopped. Run it again to resume."))
@@ -120,6 +124,7 @@ class Model:
     def _fetch(self, key: bytes, request: Request) -> Reply:
         future = self._pending[key]
         try:
+            self._load()
             reply = with_retries(lambda: self._attempt(request), self._throttle)
             # A user's own server may be restarted with a larger window, and a rejection is free.
             lasting = reply.finish != "rejected" or self.kind != "compatible"
@@ -137,6 +142,13 @@ class Model:
                 last_out = self._closed and not self._pending
             if last_out:
                 self._release()
+
+    def _load(self) -> None:
+        with self._loading:
+            if not self._loaded:
+                self._provider.check()
+                self._provider.load()
+                self._loaded = True
 
     def _attempt(self, request: Request) -> Reply:
         bound = 0.0 if self.ledger.max_cost is None else self.worst_cost(request)

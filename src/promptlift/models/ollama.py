@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from promptlift.models.call import ModelError, Reply, Request, estimate_tokens
+from promptlift.models.call import Finish, ModelError, Reply, Request, estimate_tokens
 from promptlift.models.endpoint import Endpoint
 from promptlift.models.failures import AttemptError, StatusError
 from promptlift.models.provider import Provider
@@ -53,13 +53,12 @@ class Ollama(Provider):
         if not isinstance(message, dict) or not answer.get("done") or reason in ("load", "unload"):
             raise AttemptError(f"Ollama at {self.base_url} answered with no completion.")
         input_tokens = answer.get("prompt_eval_count") or estimate_tokens(request.messages)
-        tokens = {"input_tokens": input_tokens, "output_tokens": answer.get("eval_count") or 0}
+        output_tokens = answer.get("eval_count") or 0
         # Releases before 0.12.6 ignore `truncate`.
         if looks_cut(request, input_tokens, self._context):
-            return Reply("", "rejected", CUT_PROMPT, **tokens)
-        return Reply(
-            message.get("content") or "", "length" if reason == "length" else "stop", **tokens
-        )
+            return Reply("", "rejected", CUT_PROMPT, input_tokens, output_tokens)
+        finish: Finish = "length" if reason == "length" else "stop"
+        return Reply(message.get("content") or "", finish, "", input_tokens, output_tokens)
 
     def close(self) -> None:
         self._endpoint.close()
@@ -125,7 +124,7 @@ def _installed(endpoint: Endpoint) -> list[dict[str, Any]]:
         return endpoint.call("/api/tags", None, LISTING_SECONDS).get("models") or []
     except (AttemptError, StatusError):
         raise ModelError(
-            f"No Ollama answers at {endpoint.url}. Start it with `ollama serve`, or set OLLAMA_HOST."
+            f"No Ollama answers at {endpoint.url}. Run `ollama serve`, or set OLLAMA_HOST."
         ) from None
 
 

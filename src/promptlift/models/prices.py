@@ -51,6 +51,10 @@ def listing(name: str) -> dict[str, Any]:
     return _table().get(name, unprefixed if unprefixed.get("litellm_provider") == provider else {})
 
 
+def listed_providers() -> set[str]:
+    return {entry.get("litellm_provider", "").partition("-")[0] for entry in _table().values()}
+
+
 @cache
 def _table() -> dict[str, dict[str, Any]]:
     # Reading the file saves the seconds that importing LiteLLM takes.

@@ -26,6 +26,12 @@ class Provider(ABC):
     def settings(self) -> dict[str, Any]:
         return {}
 
+    def check(self) -> None:  # noqa: B027
+        """Raise a ModelError if a call would fail for want of a key."""
+
+    def load(self) -> None:  # noqa: B027
+        """Do the slow set-up that only a real call needs. It runs once, before the first."""
+
     @abstractmethod
     def send(self, request: Request) -> Reply:
         """Return the reply, or raise an AttemptError or a ModelError."""

@@ -1,6 +1,7 @@
 """How many calls may be in flight, and when to give up on all of them."""
 
 from copy import copy
+from dataclasses import dataclass
 from threading import Condition, Event, Lock
 from time import monotonic
 
@@ -21,6 +22,17 @@ def backoff(failures: int, longest: float) -> float:
     return min(longest, FIRST_BACKOFF_SECONDS * 2 ** min(failures - 1, 20))
 
 
+@dataclass
+class Trouble:
+    """What has gone wrong since the last reply."""
+
+    refusals: int = 0
+    pauses: int = 0
+    paused_for: float = 0.0
+    lost_calls: int = 0
+    first_lost_at: float = 0.0
+
+
 class Throttle:
     """A context manager that holds one slot. Slots shrink under a rate limit and grow back."""
 
@@ -36,7 +48,7 @@ class Throttle:
         self._reason: Exception | None = None
         self._stopped = Event()
         self._changed = Condition(Lock())
-        self._forget_trouble()
+        self._trouble = Trouble()
 
     def __enter__(self) -> None:
         with self._changed:
@@ -56,37 +68,39 @@ class Throttle:
     @property
     def failing(self) -> bool:
         """Whether a call has used up its retries since the last reply."""
-        return self._lost > 0
+        return self._trouble.lost_calls > 0
 
     def replied(self) -> None:
         with self._changed:
             self.reached = self.answered = True
             self._slots = min(self._concurrency, self._slots + 1 / REPLIES_PER_EXTRA_SLOT)
-            self._forget_trouble()
+            self._trouble = Trouble()
 
     def rate_limited(self, error: RateLimitedError) -> None:
         """Give up a slot. When nothing gets through, hold every call back for a while."""
         with self._changed:
+            trouble = self._trouble
             self._slots = max(1.0, self._slots - 1)
-            self._refusals += 1
-            if self._refusals < REFUSALS_BEFORE_A_PAUSE or monotonic() < self._resume_at:
+            trouble.refusals += 1
+            if trouble.refusals < REFUSALS_BEFORE_A_PAUSE or monotonic() < self._resume_at:
                 return
-            self._pauses += 1
+            trouble.pauses += 1
             asked = error.retry_after
-            pause = max(asked or 0, backoff(self._pauses, 15 if asked is None else 1))
-            self._paused_for += pause
+            pause = max(asked or 0, backoff(trouble.pauses, 15 if asked is None else 1))
+            trouble.paused_for += pause
             self._resume_at = monotonic() + min(pause, MAX_WAIT_SECONDS)
-            hopeless = self._pauses > MAX_PAUSES or self._paused_for > MAX_WAIT_SECONDS
+            hopeless = trouble.pauses > MAX_PAUSES or trouble.paused_for > MAX_WAIT_SECONDS
         if hopeless:
             self.stop(NoReplyError(f"{error} The rate limit has not lifted. {RESUME}"))
 
     def lost(self, error: Exception) -> None:
         """Note a call that ended with no reply. Many in a row mean that the server is down."""
         with self._changed:
-            self._lost += 1
-            self._failing_since = self._failing_since or monotonic()
-            outage = monotonic() - self._failing_since
-            hopeless = self._lost >= MAX_LOST_CALLS or outage > MAX_OUTAGE_SECONDS
+            trouble = self._trouble
+            trouble.lost_calls += 1
+            trouble.first_lost_at = trouble.first_lost_at or monotonic()
+            outage = monotonic() - trouble.first_lost_at
+            hopeless = trouble.lost_calls >= MAX_LOST_CALLS or outage > MAX_OUTAGE_SECONDS
         if hopeless:
             self.stop(NoReplyError(f"{error} Every call is failing. {RESUME}"))
 
@@ -111,7 +125,3 @@ class Throttle:
     def sleep(self, seconds: float) -> None:
         self._stopped.wait(seconds)
         self.check_stopped()
-
-    def _forget_trouble(self) -> None:
-        self._refusals = self._pauses = self._lost = 0
-        self._paused_for = self._failing_since = 0.0

@@ -1,0 +1,148 @@
+"""Each call as an OpenInference span, sent over OTLP to Langfuse or Phoenix."""
+
+import json
+import logging
+import os
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from time import time_ns
+from typing import Any
+from uuid import uuid4
+
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExportResult
+from opentelemetry.trace import StatusCode
+
+from promptlift.errors import PromptliftError
+from promptlift.models.call import Message, Reply, Request
+from promptlift.models.endpoint import read_key, without_credentials
+from promptlift.models.prices import Price
+
+EXPORT_SECONDS = 5
+SPANS_PER_EXPORT = 128
+MAX_WAITING_SPANS = 50_000
+
+logger = logging.getLogger(__name__)
+# The exporter logs every retry. One warning of our own replaces them all.
+logging.getLogger(OTLPSpanExporter.__module__).setLevel(logging.CRITICAL)
+
+
+class Tracer:
+    """Sends spans in the background. A collector that fails costs one warning and nothing else."""
+
+    def __init__(self, collector: str, model: str, price: Price | None) -> None:
+        self._model, self._price, self._session = model, price, uuid4().hex
+        self._exporter = Exporter(*(_langfuse() if collector == "langfuse" else _phoenix()))
+        project = os.environ.get("PHOENIX_PROJECT_NAME") or "promptlift"
+        self._provider = TracerProvider(
+            resource=Resource(
+                {"service.name": "promptlift", "openinference.project.name": project}
+            ),
+            span_limits=SpanLimits(max_span_attributes=SpanLimits.UNSET),
+        )
+        self._provider.add_span_processor(
+            BatchSpanProcessor(self._exporter, MAX_WAITING_SPANS, 1000, SPANS_PER_EXPORT)
+        )
+        self._tracer = self._provider.get_tracer("promptlift")
+
+    def record(self, request: Request, outcome: Reply | BaseException, seconds: float) -> None:
+        """Record an attempt that has just ended."""
+        started = time_ns() - int(seconds * 1e9)
+        span = self._tracer.start_span("chat", attributes=self._asked(request), start_time=started)
+        if isinstance(outcome, Reply):
+            span.set_attributes(self._answered(outcome))
+            span.set_status(StatusCode.OK)
+        else:
+            span.set_status(StatusCode.ERROR, str(outcome))
+        span.end()
+
+    def close(self) -> None:
+        self._exporter.closing = True
+        self._provider.shutdown()
+
+    def _asked(self, request: Request) -> dict[str, Any]:
+        settings = {name: value for name, value in vars(request).items() if name != "messages"}
+        return {
+            "openinference.span.kind": "LLM",
+            "langfuse.observation.type": "generation",
+            "session.id": self._session,
+            "llm.system": self._model.partition("/")[0],
+            "llm.model_name": self._model,
+            "llm.invocation_parameters": json.dumps(settings),
+            "input.value": json.dumps(request.messages, ensure_ascii=False),
+            "input.mime_type": "application/json",
+            **_flatten("llm.input_messages", request.messages),
+        }
+
+    def _answered(self, reply: Reply) -> dict[str, Any]:
+        attributes: dict[str, Any] = {
+            "output.value": reply.text,
+            "llm.finish_reason": reply.finish,
+            "llm.token_count.prompt": reply.input_tokens,
+            "llm.token_count.completion": reply.output_tokens,
+            "llm.token_count.total": reply.input_tokens + reply.output_tokens,
+            **_flatten("llm.output_messages", [{"role": "assistant", "content": reply.text}]),
+        }
+        if self._price:
+            cost = self._price.cost(reply.input_tokens, reply.output_tokens)
+            attributes |= {"llm.cost.total": cost, "gen_ai.usage.cost": cost}
+        return attributes
+
+
+class Exporter(OTLPSpanExporter):
+    """Warns once, and does not hold up the exit for a collector that has just failed."""
+
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
+        super().__init__(url, headers=headers, timeout=EXPORT_SECONDS)
+        self.url = without_credentials(url)
+        self.closing = self.failing = False
+
+    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        if self.closing and self.failing:
+            return SpanExportResult.FAILURE
+        result = super().export(spans)
+        self.failing = result is SpanExportResult.FAILURE
+        if self.failing:
+            _warn_once(self.url)
+        return result
+
+
+@cache
+def _warn_once(url: str) -> None:
+    logger.warning(
+        "Some traces did not reach %s: check its address and keys. No score is affected.", url
+    )
+
+
+def _flatten(prefix: str, messages: list[Message]) -> dict[str, str]:
+    return {
+        f"{prefix}.{index}.message.{field}": value
+        for index, message in enumerate(messages)
+        for field, value in message.items()
+    }
+
+
+def _langfuse() -> tuple[str, dict[str, str]]:
+    public, secret = read_key("LANGFUSE_PUBLIC_KEY"), read_key("LANGFUSE_SECRET_KEY")
+    if not public or not secret:
+        raise PromptliftError(
+            "Tracing to Langfuse needs its keys. Set LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY."
+        )
+    host = os.environ.get("LANGFUSE_BASE_URL") or os.environ.get("LANGFUSE_HOST")
+    login = b64encode(f"{public}:{secret}".encode()).decode()
+    return (
+        f"{(host or 'https://cloud.langfuse.com').rstrip('/')}/api/public/otel/v1/traces",
+        {"authorization": f"Basic {login}", "x-langfuse-ingestion-version": "4"},
+    )
+
+
+def _phoenix() -> tuple[str, dict[str, str]]:
+    host = os.environ.get("PHOENIX_COLLECTOR_ENDPOINT") or "http://localhost:6006"
+    key = read_key("PHOENIX_API_KEY")
+    return (
+        f"{host.rstrip('/').removesuffix('/v1/traces')}/v1/traces",
+        {"authorization": f"Bearer {key}"} if key else {},
+    )

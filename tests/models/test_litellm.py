@@ -1,0 +1,137 @@
+"""Hosted providers and replicas, with every address on loopback."""
+
+import pytest
+from asking import SCHEMA, ask, ask_all, echo, numbers
+from scripted import DROP, Raw, completion, error, in_turn
+
+from promptlift.models import ModelError, Price
+
+ANTHROPIC_REPLY = Raw(
+    body={
+        "id": "1",
+        "type": "message",
+        "role": "assistant",
+        "model": "claude",
+        "content": [{"type": "text", "text": "7"}],
+        "stop_reason": "end_turn",
+        "usage": {"input_tokens": 10, "output_tokens": 5},
+    }
+)
+
+
+@pytest.fixture
+def hosted(serve, model_at, monkeypatch):
+    def start(name, *responses):
+        server = serve(in_turn(*responses))
+        stem = name.partition("/")[0].removesuffix("_ai").upper()
+        monkeypatch.setenv(f"{stem}_API_BASE", server.host)
+        monkeypatch.setenv(f"{stem}_API_KEY", "sk-secret")
+        return server, model_at(name=name)
+
+    return start
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "openai/gpt-4o-mini",
+        "anthropic/claude-sonnet-4-5",
+        "deepseek/deepseek-chat",
+        "together_ai/meta-llama/Llama-3.3-70B-Instruct-Turbo",
+        "openrouter/openai/gpt-4o-mini",
+        "groq/llama-3.3-70b-versatile",
+        "fireworks_ai/accounts/fireworks/models/llama-v3p1-8b-instruct",
+    ],
+)
+def test_each_provider_answers_with_only_our_retries(hosted, name, capsys):
+    answer = ANTHROPIC_REPLY if name.startswith("anthropic") else "7"
+    faults = [
+        error(500, "oops"),
+        error(429, "slow"),
+        DROP,
+        error(200, "up", code=429),
+        Raw(body={}),
+    ]
+    server, model = hosted(name, *faults, answer)
+    assert model.complete(ask(schema=SCHEMA)).text == "7"
+    assert model.ledger.calls == len(server.requests) == 6
+    assert model.ledger.tokens == 15
+    assert "sk-secret" in str(server.headers[0])
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "deepseek/deepseek-chat"])
+@pytest.mark.parametrize(
+    ("response", "fix"),
+    [
+        (error(401, "sk-secret is wrong"), "_API_KEY"),
+        (error(429, "No more", code="insufficient_quota"), "credit"),
+        (error(404, "No such model"), "--model"),
+    ],
+)
+def test_a_fault_that_the_user_must_mend_stops_at_once(hosted, name, response, fix):
+    server, model = hosted(name, response)
+    with pytest.raises(ModelError, match=fix) as raised:
+        model.complete(ask())
+    assert "sk-secret" not in str(raised.value)
+    assert len(server.requests) == 1
+
+
+def test_a_provider_with_no_schemas_runs_unconstrained(hosted):
+    refusal = error(400, "This response_format type is unavailable now")
+    _, model = hosted("deepseek/deepseek-chat", refusal, completion("half", "error"), "7")
+    reply = model.complete(ask(schema=SCHEMA))
+    assert (reply.text, reply.unconstrained) == ("7", True)
+
+
+def test_a_reasoning_model_gets_only_the_fields_that_it_takes(hosted):
+    server, model = hosted("openai/gpt-5-mini", "7")
+    model.complete(ask())
+    assert server.requests[0].keys() == {"model", "messages", "max_completion_tokens"}
+    assert model.settings["token_limit_field"] == "max_completion_tokens"
+    assert model.ledger.calls == 1
+
+
+def test_a_price_needs_no_key_and_a_call_does(model_at, monkeypatch, dead_address):
+    monkeypatch.setenv("OPENAI_API_BASE", dead_address)
+    model = model_at(name="gpt-4o-mini")
+    assert vars(model.price) == pytest.approx(vars(Price(0.15, 0.6)))
+    for action in (model.check, lambda: model.complete(ask())):
+        with pytest.raises(ModelError, match="OPENAI_API_KEY"):
+            action()
+    assert model.ledger.calls == 0
+
+
+def test_an_unreachable_provider_is_named(hosted):
+    server, model = hosted("openai/gpt-4o-mini", "7")
+    server.stop()
+    with pytest.raises(ModelError, match=server.host):
+        model.complete(ask())
+
+
+def test_a_name_with_no_provider_names_the_fix(model_at):
+    with pytest.raises(ModelError, match=r"ollama/llama3\.2"):
+        model_at(name="llama3.2")
+
+
+@pytest.mark.parametrize("ending", ["killed", "failing"])
+def test_replicas_share_the_load_and_one_can_be_lost(serve, model_at, monkeypatch, ending):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-provider")
+
+    def short_lived(body):
+        if len(lost.requests) == 30 and ending == "killed":
+            lost.stop()
+        return echo(body) if len(lost.requests) < 30 else error(503, "going down")
+
+    lost, kept = serve(short_lived), serve(echo)
+    model = model_at(lost, kept, concurrency=4)
+    assert ask_all(model, numbers(300)) == numbers(300)
+    assert 30 <= len(lost.requests) < 60
+    assert not any(headers["Authorization"] for headers in lost.headers + kept.headers)
+    assert model_at(kept, lost).cached(ask(0))
+
+
+def test_a_replica_that_never_started_costs_no_call(serve, model_at, dead_address):
+    model = model_at(dead_address, serve(echo))
+    assert ask_all(model, numbers(50)) == numbers(50)
+    assert model.ledger.calls == 50
