@@ -1,0 +1,46 @@
+"""Finds the demos nearest to an input. Standard library only: exports carry this source."""
+
+import heapq
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+
+def character_grams(text: str) -> Counter[str]:
+    """Runs of two to four characters, which need no word edges and so suit any script."""
+    padded = f" {' '.join(unicodedata.normalize('NFC', text).casefold().split())} "
+    return Counter(padded[at : at + n] for n in (2, 3, 4) for at in range(len(padded) - n + 1))
+
+
+class Index:
+    """Cosine similarity over TF-IDF weights."""
+
+    def __init__(self, texts: tuple[str, ...]) -> None:
+        documents = [character_grams(text) for text in texts]
+        holders = Counter(gram for grams in documents for gram in grams)
+        self.size = len(texts)
+        self.rarity = {gram: math.log((self.size + 1) / count) for gram, count in holders.items()}
+        self.postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for position, grams in enumerate(documents):
+            weights = self.weigh(grams)
+            length = math.hypot(*weights.values())
+            for gram, weight in weights.items():
+                self.postings[gram].append((position, weight / length))
+
+    def weigh(self, grams: Counter[str]) -> dict[str, float]:
+        known = ((gram, count) for gram, count in grams.items() if gram in self.rarity)
+        return {gram: (1 + math.log(count)) * self.rarity[gram] for gram, count in known}
+
+    def nearest(self, text: str, count: int, among: list[int]) -> list[int]:
+        """The positions of the most similar texts, the nearest first."""
+        similarity = [0.0] * self.size
+        for gram, weight in self.weigh(character_grams(text)).items():
+            for position, other in self.postings[gram]:
+                similarity[position] += weight * other
+        return heapq.nlargest(count, among, key=similarity.__getitem__)
+
+
+@lru_cache(maxsize=8)
+def index_of(texts: tuple[str, ...]) -> Index:
+    return Index(texts)

@@ -1,0 +1,48 @@
+"""Reads and writes the YAML files that people edit."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from promptlift.errors import PromptliftError, explain
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise PromptliftError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise PromptliftError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_yaml(path: Path, record: type[Record]) -> Record:
+    try:
+        return record.model_validate(yaml.load(read_text(path), yaml.CSafeLoader))
+    except yaml.YAMLError as error:
+        raise PromptliftError(f"{path} is not valid YAML: {error}") from error
+    except ValidationError as error:
+        raise PromptliftError(f"{path}: {explain(error)}") from error
+
+
+class BlockDumper(yaml.SafeDumper):
+    """Writes a text of several lines as a block, so that a prompt reads as it is sent."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Only double quotes keep Unicode's other line breaks as they are.
+        style = '"' if set(text) & set("\x85\u2028\u2029") else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+BlockDumper.add_representer(str, BlockDumper.represent_text)
+
+
+def to_yaml(value: Any) -> str:
+    return yaml.dump(value, Dumper=BlockDumper, sort_keys=False, allow_unicode=True, width=100)
