@@ -1,0 +1,1 @@
+"""Runs programs over rows, and says what the scores show."""

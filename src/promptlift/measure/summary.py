@@ -1,0 +1,115 @@
+"""The figures of one program, from its outcomes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from promptlift.data import Example
+from promptlift.measure.outcome import Outcome
+from promptlift.measure.statistics import Estimate, estimate
+from promptlift.models import Price
+
+Repeats = Sequence[Outcome]
+UNREADABLE = "(unreadable)"
+
+
+class Slice(BaseModel):
+    value: float
+    rows: int
+
+
+class LabelScores(BaseModel):
+    recall: dict[str, float]
+    macro_f1: float
+    confusion: dict[str, dict[str, int]]
+    """Replies counted by gold label, then by the label given."""
+
+
+class Figures(BaseModel):
+    """All are absent from an arm that was not measured in full."""
+
+    quality: Estimate | None = None
+    reliability: float | None = None
+    stability: float | None = None
+    pass_all: float | None = None
+    """pass^k: the share of rows that were fully right on every repeat."""
+    errors: int = 0
+    error_kinds: dict[str, int] = {}
+    graders: dict[str, float] = {}
+    tags: dict[str, Slice] = {}
+    labels: LabelScores | None = None
+    tokens_per_example: float | None = None
+    seconds_per_example: float | None = None
+    cost_per_example: float | None = None
+    quality_per_1k_tokens: float | None = None
+    unconstrained: bool = False
+    """A schema was asked for, and the server could not enforce it."""
+
+
+def row_scores(rows: Sequence[Repeats]) -> list[float]:
+    return [sum(outcome.quality for outcome in repeats) / len(repeats) for repeats in rows]
+
+
+def summarize(
+    examples: Sequence[Example], rows: Sequence[Repeats], has_labels: bool, price: Price | None
+) -> Figures:
+    outcomes = [outcome for repeats in rows for outcome in repeats]
+    scores = row_scores(rows)
+    quality = estimate(scores, [example.group for example in examples])
+    errors = Counter(outcome.error for outcome in outcomes if outcome.error)
+    stability = fmean(map(agreement, rows)) if len(rows[0]) > 1 else None
+    tokens = fmean(outcome.tokens for outcome in outcomes)
+    costs = [price.cost(each.input_tokens, each.output_tokens) for each in outcomes if price]
+    by_grader = collect(pair for outcome in outcomes for pair in outcome.scores.items())
+    by_tag = collect(
+        (tag, score) for row, score in zip(examples, scores, strict=True) for tag in row.tags
+    )
+    return Figures(
+        quality=quality,
+        reliability=(1 - errors.total() / len(outcomes)) * (1 if stability is None else stability),
+        stability=stability,
+        pass_all=fmean(score == 1 for score in scores),
+        errors=errors.total(),
+        error_kinds=dict(errors),
+        graders={name: fmean(values) for name, values in by_grader.items()},
+        tags={
+            tag: Slice(value=fmean(by_tag[tag]), rows=len(by_tag[tag])) for tag in sorted(by_tag)
+        },
+        labels=label_scores(examples, rows) if has_labels else None,
+        tokens_per_example=tokens,
+        seconds_per_example=fmean(outcome.seconds for outcome in outcomes),
+        cost_per_example=fmean(costs) if costs else None,
+        quality_per_1k_tokens=1000 * quality.value / tokens if tokens else None,
+        unconstrained=any(outcome.unconstrained for outcome in outcomes),
+    )
+
+
+def collect(pairs: Iterable[tuple[str, float]]) -> dict[str, list[float]]:
+    values = defaultdict(list)
+    for key, value in pairs:
+        values[key].append(value)
+    return values
+
+
+def agreement(repeats: Repeats) -> float:
+    """The share of repeats that give the row's commonest answer."""
+    answers = [outcome.answer for outcome in repeats]
+    return max(map(answers.count, answers)) / len(answers)
+
+
+def label_scores(examples: Sequence[Example], rows: Sequence[Repeats]) -> LabelScores:
+    confusion: dict[str, Counter[str]] = defaultdict(Counter)
+    for example, repeats in zip(examples, rows, strict=True):
+        gold = str(example.expected)
+        confusion[gold].update(
+            gold if outcome.quality == 1 else outcome.answer or UNREADABLE for outcome in repeats
+        )
+    given = sum(confusion.values(), Counter[str]())
+    by_gold = sorted(confusion.items())
+    return LabelScores(
+        recall={gold: answers[gold] / answers.total() for gold, answers in by_gold},
+        macro_f1=fmean(2 * row[gold] / (row.total() + given[gold]) for gold, row in by_gold),
+        confusion={gold: dict(answers) for gold, answers in by_gold},
+    )
