@@ -1,0 +1,128 @@
+"""What every optimizer must do, on a scripted model."""
+
+import json
+import re
+
+import pytest
+from scripted import completion, error
+from toy import HINT, label, on, parity_file, teachable, ticket
+
+import promptlift
+from promptlift.optimizers import OPTIMIZERS
+
+each_optimizer = pytest.mark.parametrize("algo", OPTIMIZERS)
+each_rewriter = pytest.mark.parametrize("algo", ["native", "mipro", "gepa"])
+
+
+def optimize(folder, server, algo, **options):
+    options = {"budget": 100, "repeats": 1} | options
+    return promptlift.optimize(parity_file(folder), algo=algo, **on(server), **options)
+
+
+@each_optimizer
+def test_finds_the_gain_within_its_budget_and_replays_for_free(algo, tmp_path, serve):
+    server = serve(teachable)
+    run = optimize(tmp_path, server, algo)
+    baseline, found = run.results
+    assert (baseline.quality.value, found.quality.value) == (0.5, 1.0)
+    assert (run.winner, found.verdict) == (algo, "better")
+    assert run.calls == len(server.requests) == found.search.calls + 2 * 60
+    assert found.search.calls <= 100
+
+    again = optimize(tmp_path, server, algo)
+    assert (again.calls, again.arm().program) == (0, found.program)
+
+
+@each_optimizer
+def test_never_sees_a_held_out_row(algo, tmp_path, serve):
+    server = serve(teachable)
+    run = optimize(tmp_path, server, algo)
+    searched = run.results[1].search.calls
+
+    def held_out_in(messages):
+        return [n for n in map(int, re.findall(r"#(\d+)#", json.dumps(messages))) if n >= 60]
+
+    assert not any(held_out_in(body["messages"]) for body in server.requests[:searched])
+    assert not any(held_out_in(body["messages"][:-1]) for body in server.requests[searched:])
+
+
+@each_optimizer
+@pytest.mark.parametrize("cap", [126, 170])
+def test_shrinks_to_fit_a_cap_and_still_completes(algo, cap, tmp_path, serve):
+    server = serve(lambda body: label("even") if ticket(body) is not None else str(body)[-40:])
+    run = optimize(tmp_path, server, algo, budget=300, max_calls=cap)
+    assert run.status == "complete"
+    assert run.calls == len(server.requests) <= cap
+
+
+@each_optimizer
+def test_a_refused_key_stops_the_search(algo, tmp_path, serve):
+    server = serve(lambda body: error(401, "bad key") if server.requests[1:] else label("even"))
+    with pytest.raises(promptlift.PromptliftError, match="key"):
+        optimize(tmp_path, server, algo)
+
+
+@each_optimizer
+def test_runs_on_six_rows(algo, serve):
+    server = serve(lambda body: '{"people": [], "places": []}')
+    run = promptlift.optimize("entity-extraction", algo=algo, budget=30, **on(server))
+    assert (run.status, run.winner) == ("complete", "baseline")
+
+
+@each_rewriter
+def test_says_so_when_no_usable_proposal_came(algo, tmp_path, serve):
+    cut_off = completion("<think>The labels seem to", "length")
+    server = serve(lambda body: cut_off if ticket(body) is None else label("even"))
+    found = optimize(tmp_path, server, algo).results[1]
+    assert found.search.discarded_proposals == found.search.proposals > 0
+    assert "no usable proposal" in found.search.notes[-1]
+
+
+@each_rewriter
+def test_a_dropped_placeholder_still_gets_the_input(algo, tmp_path, serve):
+    def script(body):
+        text = body["messages"][-1]["content"]
+        if not (asked := re.fullmatch(r"(Even or odd\?|Mind .*\.)\s+ticket #(\d+)#", text)):
+            return HINT
+        return "odd" if HINT in text and int(asked[2]) % 2 else "even"
+
+    run = optimize(tmp_path, serve(script), algo, prompt_text="Even or odd? {input}", demos=False)
+    stage = run.arm().program.stages["answer"]
+    assert (stage.instruction, stage.demos) == (f"{HINT}\n\n{{input}}", [])
+    assert run.arm().quality.value == 1
+
+
+def test_gepa_is_fed_the_graders_reasons(tmp_path, serve):
+    server = serve(teachable)
+    optimize(tmp_path, server, "gepa")
+    reason = promptlift.grade("label_accuracy", label("even"), "odd", labels=["even", "odd"]).reason
+    proposals = [
+        body["messages"][-1]["content"] for body in server.requests if ticket(body) is None
+    ]
+    assert json.dumps(reason)[1:-1] in proposals[0]
+
+
+def test_the_proposer_model_writes_the_prompts(tmp_path, serve):
+    server = serve(teachable)
+    optimize(tmp_path, server, "native", proposer_model="stronger")
+    used = {(body["model"], ticket(body) is None) for body in server.requests}
+    assert used == {("scripted", False), ("stronger", True)}
+
+
+def test_several_optimizers_share_one_split_and_a_stricter_test(tmp_path, serve):
+    run = optimize(tmp_path, serve(teachable), "native,bootstrap")
+    alone = optimize(tmp_path, serve(teachable), "native")
+    assert [arm.name for arm in run.results] == ["baseline", "native", "bootstrap"]
+    assert run.results[1].threshold > alone.results[1].threshold
+
+
+def test_a_preset_file_changes_settings(tmp_path, serve):
+    preset = tmp_path / "few.yaml"
+    preset.write_text("optimizer: bootstrap\nsettings: {max_labeled_demos: 5}")
+    assert (
+        len(optimize(tmp_path, serve(teachable), preset).arm("few").program.stages["answer"].demos)
+        == 5
+    )
+    preset.write_text("optimizer: bootstrap\nsettings: {max_demos: 5}")
+    with pytest.raises(promptlift.PromptliftError, match="max_demos"):
+        optimize(tmp_path, serve(teachable), preset)
