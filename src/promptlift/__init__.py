@@ -1,0 +1,45 @@
+"""Is this prompt really better, on my data and my model, and what does it cost?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from promptlift.api import (
+        benchmark,
+        compare,
+        estimate,
+        load_program,
+        load_run,
+        optimize,
+        runs,
+        worst_rows,
+    )
+    from promptlift.data import import_hf, load_dataset
+    from promptlift.errors import PromptliftError
+    from promptlift.grading import Score, grade, grader
+
+__all__ = [
+    "PromptliftError",
+    "Score",
+    "benchmark",
+    "compare",
+    "estimate",
+    "grade",
+    "grader",
+    "import_hf",
+    "load_dataset",
+    "load_program",
+    "load_run",
+    "optimize",
+    "runs",
+    "worst_rows",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, the lightest home first, so that `--help` and graders start fast."""
+    if name in __all__:
+        for home in ("errors", "grading", "data", "api"):
+            if hasattr(module := import_module(f"promptlift.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"promptlift has no {name!r}")

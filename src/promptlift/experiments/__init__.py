@@ -1,0 +1,1 @@
+"""Jobs, the runs that they produce, and the store that keeps them."""

@@ -1,0 +1,84 @@
+"""The commands, as Python functions. Options are the commands' own, with `_` for `-`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from promptlift.data import Dataset, Example
+from promptlift.errors import PromptliftError
+from promptlift.experiments.experiment import Experiment
+from promptlift.experiments.job import Job, Kind
+from promptlift.experiments.plan import Plan
+from promptlift.experiments.run import Run
+from promptlift.experiments.store import Store, StoredOutcome
+from promptlift.programs import Program
+from promptlift.report.progress import progress
+from promptlift.report.wording import forecast
+
+if TYPE_CHECKING:
+    import dspy
+
+Data = str | Path | Dataset
+
+
+def benchmark(dataset: Data, **options: Any) -> Run:
+    """Measure one prompt, technique or program on every row that it was not fitted on."""
+    return carry_out("benchmark", dataset, options)
+
+
+def compare(dataset: Data, **options: Any) -> Run:
+    """Measure several prompts, techniques or models against a baseline, on held-out rows."""
+    return carry_out("compare", dataset, options)
+
+
+def optimize(dataset: Data, **options: Any) -> Run:
+    """Search the train rows for a better prompt, and measure its gain on held-out rows."""
+    return carry_out("optimize", dataset, options)
+
+
+def estimate(kind: Kind, dataset: Data, **options: Any) -> Plan:
+    """A dry run: the calls, tokens and cost of a job, with no call made."""
+    with experiment_for(kind, dataset, options) as experiment:
+        return experiment.plan
+
+
+def runs() -> list[Run]:
+    """The stored runs, the newest first."""
+    with Store() as store:
+        return store.runs()
+
+
+def load_run(run_id: str = "latest") -> Run:
+    with Store() as store:
+        return store.load(run_id)
+
+
+def worst_rows(
+    run: Run, arm: str | None = None, count: int = 5
+) -> list[tuple[Example, StoredOutcome]]:
+    """The lowest-scoring rows of an arm, or of the winner. A private dataset shows none."""
+    with Store() as store:
+        return [] if run.dataset.private else store.worst(run, run.arm(arm), count)
+
+
+def load_program(path: str | Path) -> "dspy.Module":
+    """A saved Program as a DSPy module: `module(input="...").output` asks DSPy's current LM."""
+    return Program.load(path).module()
+
+
+def experiment_for(kind: Kind, dataset: Data, options: dict[str, Any]) -> Experiment:
+    if not isinstance(dataset, Dataset):
+        return Experiment(Job.of(kind=kind, dataset=dataset, **options))
+    source = dataset.source.model_dump() if dataset.source else {"dataset": dataset.name}
+    return Experiment(Job.of(kind=kind, **source, **options), dataset)
+
+
+def carry_out(kind: Kind, dataset: Data, options: dict[str, Any]) -> Run:
+    is_confirmed = options.pop("yes", False)
+    with experiment_for(kind, dataset, options) as experiment:
+        if experiment.plan.needs_confirmation and not is_confirmed:
+            raise PromptliftError(
+                f"This run takes {forecast(experiment.plan)}. "
+                "Pass yes=True, or set max_calls or max_cost."
+            )
+        with progress() as watcher:
+            return experiment.run(watcher)

@@ -1,0 +1,82 @@
+"""The commands that call a model: benchmark, compare and optimize."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
+from promptlift.errors import PromptliftError
+from promptlift.experiments.job import (
+    DataOptions,
+    Job,
+    MeasureOptions,
+    ModelOptions,
+    ProgramOptions,
+    SearchOptions,
+)
+
+if TYPE_CHECKING:
+    from promptlift.experiments.plan import Plan
+
+SHARED = (DataOptions, ProgramOptions, ModelOptions, MeasureOptions)
+
+
+@app.command()
+@takes(*SHARED)
+def benchmark(
+    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Measure one prompt, technique or program."""
+    carry_out(Job.of(kind="benchmark", **options), dry_run, yes, as_json)
+
+
+@app.command()
+@takes(*SHARED)
+def compare(
+    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Rank prompts, techniques or models against a baseline."""
+    carry_out(Job.of(kind="compare", **options), dry_run, yes, as_json)
+
+
+@app.command()
+@takes(*SHARED, SearchOptions)
+def optimize(
+    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Search for a better prompt, and measure its held-out gain."""
+    carry_out(Job.of(kind="optimize", **options), dry_run, yes, as_json)
+
+
+def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
+    from promptlift.experiments.experiment import Experiment
+    from promptlift.report.console import Screen
+    from promptlift.report.progress import progress
+    from promptlift.report.terminal import show_run, show_setting
+
+    screen = Screen(stderr=as_json)
+    with Experiment(job) as experiment:
+        show_setting(screen, experiment)
+        if dry_run:
+            if as_json:
+                print_json(experiment.plan)
+            return
+        confirm(experiment.plan, yes)
+        with progress() as watcher:
+            run = experiment.run(watcher)
+    if as_json:
+        print_json(run)
+    if not as_json or run.status != "complete":
+        show_run(screen, run)
+    raise typer.Exit(0 if run.status == "complete" else 1)
+
+
+def confirm(plan: "Plan", yes: bool) -> None:
+    if yes or not plan.needs_confirmation:
+        return
+    if not (sys.stdin.isatty() and typer.confirm("This is a large run. Go ahead?", err=True)):
+        raise PromptliftError(
+            "A run this large needs a confirmation. Add --yes, or cap it with --max-calls or "
+            "--max-cost."
+        )

@@ -1,0 +1,106 @@
+"""The arms that a job asks for, before any is searched or measured."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from promptlift.data import Dataset
+from promptlift.errors import PromptliftError
+from promptlift.experiments.job import Job
+from promptlift.models import Model
+from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
+from promptlift.optimizers.preparation import lacks_demos, preparation_calls
+from promptlift.programs import Program, from_prompt, from_technique
+from promptlift.programs.library import expand_techniques
+from promptlift.yaml_files import read_text
+
+BASELINE = "baseline"
+SERVER_TOKENS = 1024
+EMBEDDED_TOKENS = 384
+
+
+@dataclass
+class Entry:
+    name: str
+    origin: str
+    """The technique or the file that it comes from."""
+    program: Program
+    model: Model
+    optimizer: Preset | None = None
+    account: Account | None = None
+
+    @property
+    def needs_train_rows(self) -> bool:
+        return bool(self.optimizer) or lacks_demos(self.program)
+
+    def search_calls(self, budget: int) -> int:
+        return budget if self.optimizer else min(budget, preparation_calls(self.program))
+
+
+def entries_for(job: Job, dataset: Dataset, models: list[Model]) -> list[Entry]:
+    """The job's arms, the baseline first."""
+    if len(models) > 1 and job.kind != "compare":
+        raise PromptliftError(f"`{job.kind}` takes one --model. `compare` takes several.")
+    entries = [entry for model in models for entry in entries_on(model, job, dataset)]
+    if job.kind == "compare" and len(entries) < 2:
+        raise PromptliftError("There is nothing to compare. Add --techniques, --prompt or --model.")
+    taken = Counter[str]()
+    for entry in entries:
+        name = entry.name if len(models) == 1 else f"{entry.name}@{entry.model.name}"
+        taken[name] += 1
+        entry.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
+    return entries
+
+
+def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
+    def entry(origin: str, program: Program, is_saved: bool = False) -> Entry:
+        default = program.max_tokens if is_saved else reply_limit(dataset, model)
+        temperature = program.temperature if job.temperature is None else job.temperature
+        program = program.changed(max_tokens=job.max_tokens or default, temperature=temperature)
+        return Entry(Path(origin).stem, origin, program, model)
+
+    enforce = job.enforce_schema or bool(job.schema_file)
+    texts = [(Path(path).name, read_text(Path(path))) for path in job.prompt]
+    texts += [("prompt", text) for text in job.prompt_text]
+    prompts = [
+        entry(name, from_prompt(text, dataset, enforce_schema=enforce)) for name, text in texts
+    ]
+    saved = [entry(Path(path).name, Program.load(path), is_saved=True) for path in job.program]
+    names = expand_techniques(job.technique or default_techniques(job))
+    techniques = [entry(name, from_technique(name, dataset)) for name in names]
+    direct = entry("direct", from_technique("direct", dataset))
+    if job.kind != "compare" and len(prompts + saved + techniques) > 1:
+        raise PromptliftError(
+            f"`{job.kind}` takes one --technique, --prompt or --program. `compare` takes several."
+        )
+    start = (prompts + saved + techniques + [direct])[0]
+    if job.kind == "benchmark":
+        return [replace(start, name=BASELINE) if start.origin == "direct" or prompts else start]
+    baseline = replace(
+        (prompts + (saved if job.kind == "optimize" else []) + [direct])[0], name=BASELINE
+    )
+    if job.kind == "optimize":
+        algos = [name for algo in job.algo for name in (OPTIMIZERS if algo == "all" else [algo])]
+        searches = (
+            replace(start, name=Path(a).stem, optimizer=preset(a)) for a in dict.fromkeys(algos)
+        )
+        return [baseline, *searches]
+    if prompts and not enforce:
+        # Every arm gets the baseline's enforcement, or the comparison would measure formatting.
+        for each in techniques:
+            each.program = each.program.changed(enforce_schema=False, answer_schema=None)
+    rivals = [each for each in techniques if prompts or each.origin != "direct"]
+    return [baseline, *prompts[1:], *saved, *rivals]
+
+
+def default_techniques(job: Job) -> list[str]:
+    has_rivals = job.program or len(job.model) > 1 or len(job.prompt + job.prompt_text) > 1
+    return ["literature"] if job.kind == "compare" and not has_rivals else []
+
+
+def reply_limit(dataset: Dataset, model: Model) -> int:
+    """Room for the longest train gold. A server's model may think first, so it gets more."""
+    longest = max((len(str(row.expected)) for row in dataset.train), default=0)
+    if model.kind == "embedded":
+        return dataset.task.max_tokens or max(EMBEDDED_TOKENS, longest)
+    return max(SERVER_TOKENS, dataset.task.max_tokens or 0, min(longest, 8 * SERVER_TOKENS))

@@ -1,0 +1,95 @@
+"""A Run: the one record that the terminal, reports, exports and the web page all read."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from promptlift.data import Task
+from promptlift.data.dataset import About
+from promptlift.errors import PromptliftError
+from promptlift.experiments.job import Job, Kind
+from promptlift.measure.statistics import Estimate, Verdict
+from promptlift.measure.summary import Figures
+from promptlift.optimizers import Account
+from promptlift.paths import home
+from promptlift.programs import Program
+
+
+class DatasetRecord(BaseModel):
+    name: str
+    content_hash: str
+    rows: int
+    train: int
+    held_out: int
+    headline: str
+    task: Task
+    about: About
+    private: bool
+
+
+class ModelRecord(BaseModel):
+    name: str
+    kind: str
+    base_url: str | None = None
+    identity: str
+    settings: dict[str, Any] = {}
+
+
+class Arm(Figures):
+    """One program on one model, and how it did."""
+
+    name: str
+    origin: str
+    model: ModelRecord
+    program: Program
+    gain: Estimate | None = None
+    threshold: float | None = None
+    p_value: float | None = None
+    verdict: Verdict | None = None
+    efficient: bool = False
+    """No other arm has both higher quality and fewer tokens."""
+    search: Account | None = None
+
+
+class Run(BaseModel):
+    format: Literal[1] = 1
+    run_id: str
+    kind: Kind
+    status: Literal["complete", "incomplete"] = "incomplete"
+    created: datetime
+    n: int = 0
+    groups: int = 0
+    calls: int = 0
+    """Really sent, retries included."""
+    cached: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    seconds: float = 0.0
+    winner: str | None = None
+    conclusion: str = "The run has not finished. The same command resumes it."
+    notes: list[str] = []
+    results: list[Arm] = []
+    """The baseline first."""
+    dataset: DatasetRecord
+    job: Job
+    versions: dict[str, str] = {}
+    ran_by: str = ""
+
+    def arm(self, name: str | None = None) -> Arm:
+        """The arm of that name, or the winner."""
+        if name is None and self.winner is None:
+            raise PromptliftError(f"Run {self.run_id} is incomplete, so it has no winner yet.")
+        for arm in self.results:
+            if arm.name == (name or self.winner):
+                return arm
+        names = ", ".join(arm.name for arm in self.results)
+        raise PromptliftError(f"Run {self.run_id} has no arm {name!r}. It has: {names}.")
+
+    def program_path(self, arm: Arm) -> Path:
+        """Where the program that an arm's search found is saved."""
+        return (
+            home() / "programs" / self.run_id / f"{re.sub(r'[^A-Za-z0-9.@-]', '_', arm.name)}.yaml"
+        )

@@ -1,0 +1,213 @@
+"""The run store: one SQLite file that holds every run, with its rows and replies."""
+
+import json
+import threading
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+from promptlift.data import Example
+from promptlift.database import connect
+from promptlift.errors import PromptliftError
+from promptlift.experiments.run import Arm, Run
+from promptlift.measure.outcome import Outcome
+from promptlift.models.call import Message
+from promptlift.paths import home
+
+MIGRATIONS = [
+    """
+    CREATE TABLE runs (id TEXT PRIMARY KEY, created TEXT NOT NULL, record TEXT NOT NULL);
+    CREATE TABLE examples (run TEXT, position INTEGER, record TEXT, PRIMARY KEY (run, position));
+    CREATE TABLE messages (run TEXT, number INTEGER, record TEXT, PRIMARY KEY (run, number));
+    CREATE TABLE outcomes (
+        run TEXT, arm INTEGER, position INTEGER, repeat INTEGER,
+        quality REAL, answer TEXT, error TEXT, record TEXT,
+        PRIMARY KEY (run, arm, position, repeat)
+    );
+    CREATE TABLE picks (held_out TEXT, contest TEXT, PRIMARY KEY (held_out, contest));
+    """
+]
+BATCH = 1000
+EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
+
+
+class RowScore(NamedTuple):
+    """One arm on one row, over its repeats."""
+
+    quality: float
+    errors: int
+    answers: int
+    """How many different answers the repeats gave."""
+
+
+@dataclass
+class StoredCall:
+    stage: str
+    messages: list[Message]
+    reply: str
+    finish: str
+
+
+@dataclass
+class StoredOutcome:
+    quality: float
+    error: str | None
+    output: str
+    reason: str
+    scores: dict[str, float]
+    tokens: int
+    trace: dict[str, Any]
+    calls: list[StoredCall]
+
+
+class Store:
+    """Arms are numbered as in `Run.results`, and rows by their position among those scored."""
+
+    def __init__(self) -> None:
+        self.db = connect(home() / "runs.sqlite", MIGRATIONS)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def write(self, *statements: tuple[str, list[tuple[Any, ...]]]) -> None:
+        """Run the statements on their rows, all or none."""
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            for sql, rows in statements:
+                for row in rows:
+                    self.db.execute(sql, row)
+            self.db.execute("COMMIT")
+
+    def save(self, run: Run) -> None:
+        row = (run.run_id, run.created.isoformat(), json.dumps(run.model_dump(mode="json")))
+        self.write(("REPLACE INTO runs VALUES (?, ?, ?)", [row]))
+
+    def runs(self, limit: int = -1) -> list[Run]:
+        """The newest first."""
+        found = self.db.execute("SELECT record FROM runs ORDER BY created DESC LIMIT ?", (limit,))
+        return [Run.model_validate(json.loads(record)) for (record,) in found]
+
+    def load(self, run_id: str) -> Run:
+        """The run with this id, or the `latest`."""
+        query = "SELECT record FROM runs WHERE ?1 IN (id, 'latest') ORDER BY created DESC LIMIT 1"
+        if not (found := self.db.execute(query, (run_id,)).fetchone()):
+            raise PromptliftError(f"There is no run {run_id!r} in {home()}. See `promptlift runs`.")
+        return Run.model_validate(json.loads(found[0]))
+
+    def examples(self, run_id: str, positions: list[int] | None = None) -> list[Example]:
+        """The rows that a run scored, or those at the given positions."""
+        if positions is None:
+            query = "SELECT record FROM examples WHERE run = ? ORDER BY position"
+            records = self.db.execute(query, (run_id,)).fetchall()
+        else:
+            query = "SELECT record FROM examples WHERE run = ? AND position = ?"
+            records = [self.db.execute(query, (run_id, at)).fetchone() for at in positions]
+        return [Example(**json.loads(record)) for (record,) in records]
+
+    def scores(self, run_id: str, arm: int) -> dict[int, RowScore]:
+        found = self.db.execute(
+            "SELECT position, avg(quality), count(error), count(DISTINCT answer) FROM outcomes "
+            "WHERE run = ? AND arm = ? GROUP BY position",
+            (run_id, arm),
+        )
+        return {position: RowScore(*rest) for position, *rest in found}
+
+    def outcomes(self, run_id: str, arm: int, position: int) -> list[StoredOutcome]:
+        """Each repeat of an arm on a row, with the exact messages of every call."""
+        found = self.db.execute(
+            "SELECT quality, error, record FROM outcomes "
+            "WHERE run = ? AND arm = ? AND position = ? ORDER BY repeat",
+            (run_id, arm, position),
+        )
+        outcomes = []
+        for quality, error, text in found.fetchall():
+            record = json.loads(text)
+            record["calls"] = [
+                StoredCall(stage, [self._message(run_id, number) for number in numbers], *reply)
+                for stage, numbers, *reply in record["calls"]
+            ]
+            outcomes.append(StoredOutcome(quality, error, **record))
+        return outcomes
+
+    def worst(self, run: Run, arm: Arm, count: int) -> list[tuple[Example, StoredOutcome]]:
+        """An arm's lowest-scoring rows, each with its worst repeat."""
+        number = run.results.index(arm)
+        scores = self.scores(run.run_id, number)
+        failed = sorted((at for at in scores if scores[at].quality < 1), key=scores.__getitem__)
+        return [
+            (example, min(self.outcomes(run.run_id, number, at), key=lambda each: each.quality))
+            for at, example in zip(failed, self.examples(run.run_id, failed[:count]), strict=False)
+        ]
+
+    def count_pick(self, held_out: str, contest: str) -> int:
+        """Record that these rows judged a set of arms, and count the sets they have judged."""
+        self.write(("INSERT OR IGNORE INTO picks VALUES (?, ?)", [(held_out, contest)]))
+        query = "SELECT count(*) FROM picks WHERE held_out = ?"
+        return self.db.execute(query, (held_out,)).fetchone()[0]
+
+    def _message(self, run_id: str, number: int) -> Message:
+        query = "SELECT record FROM messages WHERE run = ? AND number = ?"
+        role, content = json.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
+        return {"role": role, "content": content}
+
+
+class Recorder:
+    """Writes a run's outcomes as they come, in batches. Each distinct message is stored once."""
+
+    def __init__(self, store: Store, run_id: str, examples: list[Example]) -> None:
+        self.store, self.run_id = store, run_id
+        self.numbers: dict[tuple[str, str], int] = {}
+        self.messages: list[tuple[Any, ...]] = []
+        self.outcomes: list[tuple[Any, ...]] = []
+        self.lock = threading.Lock()
+        records = ({name: getattr(row, name) for name in EXAMPLE_FIELDS} for row in examples)
+        rows = [(run_id, position, json.dumps(record)) for position, record in enumerate(records)]
+        tables = ("examples", "messages", "outcomes")
+        store.write(
+            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in tables),
+            ("INSERT INTO examples VALUES (?, ?, ?)", rows),
+        )
+
+    def add(self, arm: int, position: int, repeat: int, outcome: Outcome) -> None:
+        with self.lock:
+            record = {
+                "output": outcome.output,
+                "reason": outcome.reason,
+                "scores": outcome.scores,
+                "tokens": outcome.tokens,
+                "trace": outcome.trace,
+                "calls": [
+                    (
+                        c.stage,
+                        list(map(self._number, c.request.messages)),
+                        c.reply.text,
+                        c.reply.finish,
+                    )
+                    for c in outcome.calls
+                ],
+            }
+            key = (self.run_id, arm, position, repeat)
+            answer = json.dumps(outcome.answer)
+            self.outcomes.append((*key, outcome.quality, answer, outcome.error, json.dumps(record)))
+            if len(self.outcomes) >= BATCH:
+                self._write()
+
+    def flush(self) -> None:
+        with self.lock:
+            self._write()
+
+    def _number(self, message: Message) -> int:
+        key = (message["role"], message["content"])
+        if key not in self.numbers:
+            self.numbers[key] = len(self.numbers)
+            self.messages.append((self.run_id, self.numbers[key], json.dumps(key)))
+        return self.numbers[key]
+
+    def _write(self) -> None:
+        self.store.write(
+            ("INSERT INTO messages VALUES (?, ?, ?)", self.messages),
+            ("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self.outcomes),
+        )
+        self.messages, self.outcomes = [], []

@@ -1,0 +1,70 @@
+"""Shows a run's progress and the time left, on standard error."""
+
+import time
+from datetime import timedelta
+from itertools import count
+from typing import Self
+
+from promptlift.experiments.experiment import Watcher
+from promptlift.report.console import Screen
+
+SECONDS_BETWEEN_LINES = 30
+
+
+class ProgressBar(Watcher):
+    """A live bar, for a terminal."""
+
+    def __init__(self, screen: Screen) -> None:
+        from rich import progress
+
+        self.bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(),
+            console=screen.console,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self.task = self.bar.add_task("Starting", total=None)
+
+    def __enter__(self) -> Self:
+        self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bar.stop()
+
+    def begin(self, phase: str, total: int) -> None:
+        self.bar.reset(self.task, description=phase, total=total)
+
+    def advance(self) -> None:
+        self.bar.advance(self.task)
+
+
+class ProgressLines(Watcher):
+    """A line now and then, for a log."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None: ...
+
+    def begin(self, phase: str, total: int) -> None:
+        self.phase, self.total, self.counter = phase, total, count(1)
+        self.started = self.shown = time.monotonic()
+
+    def advance(self) -> None:
+        done, now = next(self.counter), time.monotonic()
+        if now - self.shown >= SECONDS_BETWEEN_LINES:
+            self.shown = now
+            left = timedelta(seconds=round((now - self.started) / done * (self.total - done)))
+            self.screen.line(f"{self.phase}: {done:,} of {self.total:,}, about {left} left")
+
+
+def progress() -> ProgressBar | ProgressLines:
+    screen = Screen(stderr=True)
+    return ProgressBar(screen) if screen.console.is_terminal else ProgressLines(screen)
