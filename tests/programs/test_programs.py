@@ -6,7 +6,7 @@ import dspy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toy import label, on, parity_file, teachable, write_rows
+from toy import on, parity_file, teachable, write_rows
 
 import promptlift
 from promptlift.programs import Program, Stage
@@ -92,7 +92,7 @@ def test_a_loaded_program_sends_through_dspy_what_was_measured(tmp_path, serve):
     module = promptlift.load_program(run.program_path(run.arm()))
     lm = dspy.LM("hosted_vllm/scripted", api_base=server.url, api_key="none", cache=False)
     with dspy.context(lm=lm):
-        assert module(input="ticket #61#").output == label("odd")
+        assert json.loads(module(input="ticket #61#").output) == {"label": "odd"}
     assert isinstance(module, dspy.Module)
     for key in ("messages", "response_format", "temperature", "max_tokens"):
         assert server.requests[-1][key] == measured[key]

@@ -1,7 +1,7 @@
 """Intervals and verdicts. Rows of one group move together, so groups are the unit of chance."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from statistics import fmean
@@ -12,6 +12,8 @@ from pydantic import BaseModel
 Verdict = Literal["better", "worse", "within noise"]
 
 ALPHA = 0.05
+UNSEEN = 0.5
+"""Allowance for a row unlike those seen. Near 0 and 1, samples show too little spread."""
 EXACT_GROUPS = 16
 SAMPLED_GROUPS = 500
 SAMPLED_FLIPS = 20_000
@@ -34,13 +36,13 @@ class Comparison(BaseModel):
 
 def estimate(scores: Sequence[float], groups: Sequence[str]) -> Estimate:
     """The mean of scores in [0, 1], with a Wilson interval on the rows' effective number."""
-    mean, count = fmean(scores), len(set(groups))
-    if count < 2:
+    mean, count = fmean(scores), effective_groups(groups)
+    if count == 1:
         return Estimate(value=mean, low=0.0, high=1.0)
-    variance, spread = variance_of_mean(scores, groups), mean * (1 - mean)
-    # Equal scores show no spread. Then each group counts as one trial.
-    rows = spread / variance if variance > 1e-12 and spread > 1e-12 else count
-    weight = t_quantile(ALPHA, count - 1) ** 2 / rows
+    # With no spread at all, each group then counts as one trial.
+    spread, unseen = mean * (1 - mean), UNSEEN / len(scores)
+    rows = (spread + unseen) / (variance_of_mean(scores, groups) + unseen / count)
+    weight = t_quantile(ALPHA, math.ceil(count - 1)) ** 2 / rows
     centre = (mean + weight / 2) / (1 + weight)
     half = math.sqrt(weight * max(spread, 0) + weight**2 / 4) / (1 + weight)
     low, high = max(0.0, centre - half), min(1.0, centre + half)
@@ -52,12 +54,11 @@ def compare(
 ) -> Comparison:
     """An arm against the baseline on the same rows. `rivals` is how many arms are so compared."""
     changes = [score - base for score, base in zip(scores, baseline, strict=True)]
-    gain, rows, count = fmean(changes), len(changes), len(set(groups))
-    # One unseen change is allowed for, or a few changed rows would give an interval of no width.
-    error = math.sqrt(variance_of_mean(changes, groups) + 1 / rows**2)
+    gain, rows, count = fmean(changes), len(changes), effective_groups(groups)
+    error = math.sqrt(variance_of_mean(changes, groups) + UNSEEN / (rows * count))
 
     def half_width(alpha: float) -> float:
-        return t_quantile(alpha, count - 1) * error if count > 1 else 2.0
+        return t_quantile(alpha, math.ceil(count - 1)) * error if count > 1 else 2.0
 
     half = half_width(ALPHA)
     threshold = max(half_width(ALPHA / rivals), noise_floor(rows))
@@ -73,6 +74,11 @@ def compare(
 
 def noise_floor(rows: int) -> float:
     return 0.04 * math.sqrt(40 / rows)
+
+
+def effective_groups(groups: Sequence[str]) -> float:
+    """How many groups of equal size would weigh as these do."""
+    return len(groups) ** 2 / sum(size**2 for size in Counter(groups).values())
 
 
 def group_totals(values: Sequence[float], groups: Sequence[str]) -> list[float]:
@@ -106,8 +112,9 @@ def sign_flip_p(totals: Sequence[float]) -> float:
         for size in sizes:
             sums = np.concatenate([sums + size, sums - size])
         return float((np.abs(sums) >= observed).mean())
-    flips = np.random.default_rng(0).integers(2, size=(SAMPLED_FLIPS, len(sizes)), dtype=np.int8)
-    as_large = np.abs(2 * (flips @ sizes) - sizes.sum()) >= observed
+    bits = np.random.default_rng(0).integers(256, size=(len(sizes), SAMPLED_FLIPS // 8), dtype="u1")
+    sums = np.einsum("g,gf->f", sizes, np.unpackbits(bits, axis=1))
+    as_large = np.abs(2 * sums - sizes.sum()) >= observed
     return (int(as_large.sum()) + 1) / (SAMPLED_FLIPS + 1)
 
 
