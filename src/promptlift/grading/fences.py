@@ -11,7 +11,8 @@ _OPENING = re.compile(
         (?: [: ][\w/-]++\.\w++ | [ ]\w++=["'][^\n`]*+ )?  # a file name or attributes
         [ \t\r]*+ (?P<newline>\n)
       | (?P<inline_tag>json|python3?|py)\b [ \t]*+
-    )?""",
+      | (?= [^\n`]*+``` | [ ]?[{\[] )  # not a mark that prose only mentions
+    )""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _MARK = re.compile(

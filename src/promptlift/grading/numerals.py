@@ -12,14 +12,16 @@ from promptlift.grading.values import as_text, is_number
 
 _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
 _CURRENCY = r"(?:\\?[$€£¥₽₹])"
+_THOUSANDS = r"(?:[, \u00a0\u202f\u2009]|\{,\}|\\,|,\\!)"
 _NUMBER = re.compile(
     rf"""(?: (?<![\da-zа-я)%-]) (?P<minus>[-−–]) {_CURRENCY}? | {_CURRENCY} (?P<late_minus>[-−])?
+           | (?-i:(?<=\b[A-Z]{{3}}))  # after a currency code
            | (?<![\da-z^]) (?<!\^\{{) (?<!\^-) (?<!\^\{{-) )  # not the 2 of "m2" or "m^2"
     (?: (?P<units>\d++[ ]?)?
         \\[dt]?frac \{{ (?P<top>-?\d++(?:\.\d++)?) \}} \{{ (?P<bottom>\d++(?:\.\d++)?) \}}
       | (?: (?P<mixed>\d++) [ ] (?=\d\d?/\d) )?
         (?: (?P<dotted>[1-9]\d{{0,2}} (?:\.\d{{3}}){{1,9}} ,\d++)
-          | (?P<whole> [1-9]\d{{0,2}} (?:(?:[,\u0020\u00a0\u202f\u2009]|\{{,\}}|\\,|,\\!)\d{{3}}(?!\d))++
+          | (?P<whole> [1-9]\d{{0,2}} (?:{_THOUSANDS}\d{{3}}(?!\d))++
                      | \d++ | (?<![\w.])(?=\.\d) )
             (?: [.,] (?P<decimals>\d++) )? )
         (?: e (?P<exponent>[-+]?\d{{1,4}}) (?!\d) )?
@@ -39,6 +41,7 @@ _ALTERNATIVE = re.compile(
     re.IGNORECASE,
 )
 _DASH = re.compile(r" ?[-–—~] ?")
+_EQUALS = re.compile(r" ?=")
 _AND = re.compile(rf"{_UNIT}(?:and|и)\W*+", re.IGNORECASE)
 _BETWEEN = re.compile(r"\b(?:between|между)\W*+$", re.IGNORECASE)
 _CHANGE = re.compile(r"\b(?:from|by|add\w*)\W*+$", re.IGNORECASE)
@@ -112,7 +115,7 @@ def _from_prose(text: str, input: str | None) -> list[Number]:
 def _with_rival(
     found: list[re.Match[str]], index: int, scopes: list[tuple[int, int]]
 ) -> list[Number]:
-    """The chosen number, and a different one offered beside it or in a scope that is a bare list."""
+    """The chosen number, and a different one beside it or in a scope that is a bare list."""
     chosen = found[index]
     number = _number(chosen)
     if number is None:
@@ -135,7 +138,7 @@ def _side_by_side(found: list[re.Match[str]], index: int) -> bool:
     before = left.string[max(left.start() - 20, 0) : left.start()]
     return bool(
         _ALTERNATIVE.fullmatch(gap)
-        or _DASH.fullmatch(gap)
+        or (_DASH.fullmatch(gap) and not _EQUALS.match(left.string, found[index + 1].end()))
         or (_BETWEEN.search(before) and _AND.fullmatch(gap))
         or (gap == " to " and not _CHANGE.search(before))
         or (gap in (", ", ", and ", " and ") and _gap(found, index - 1) == ", ")

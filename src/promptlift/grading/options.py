@@ -13,6 +13,7 @@ from promptlift.grading.registry import find_grader
 from promptlift.grading.text import clip
 from promptlift.grading.values import is_number, normalized
 
+MAX_REPEATS = 1_000_000
 Check = Callable[[Any], bool]
 
 
@@ -86,6 +87,11 @@ def check_options(names: Iterable[str], options: Mapping[str, Any]) -> None:
 
 @lru_cache(maxsize=1024)
 def compiled_pattern(pattern: str) -> regex.Pattern[str]:
+    if _least_repeats(pattern) > MAX_REPEATS:
+        raise PromptliftError(
+            f"The pattern {clip(pattern)!r} asks for more than {MAX_REPEATS:,} repeats. "
+            "Lower its counts, or use + or *."
+        )
     try:
         return regex.compile(pattern, regex.DOTALL)
     except (regex.error, ValueError, OverflowError, RecursionError) as error:
@@ -93,6 +99,13 @@ def compiled_pattern(pattern: str) -> regex.Pattern[str]:
             f"The pattern {clip(pattern)!r} is not a regular expression: {error}. "
             "Put a backslash before a character that stands for itself."
         ) from error
+
+
+def _least_repeats(pattern: str) -> int:
+    """A bound on how often compiling copies a part of the pattern, each copy taking memory."""
+    single = map(int, regex.findall(r"(?<!\))\{(\d{1,12})", pattern))
+    groups = map(int, regex.findall(r"\)\{([1-9]\d{0,11})", pattern))
+    return max([1, *single]) * math.prod(groups)
 
 
 def validator(schema: Any) -> Any:

@@ -2,14 +2,13 @@
 
 import difflib
 import inspect
-import numbers
 import sys
 import types
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, SupportsFloat, get_args
 
 from promptlift.errors import PromptliftError
 from promptlift.grading.text import clip, fold
@@ -75,7 +74,7 @@ class Grader:
         if result is None:
             return None
         value, reason = (result.value, result.reason) if isinstance(result, Score) else (result, "")
-        if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+        if not (isinstance(value, SupportsFloat) and 0 <= float(value) <= 1):
             raise PromptliftError(
                 f"The grader {self.name} returned {clip(repr(value))}. Return a number from 0 "
                 "to 1, a bool, a Score, or None where it does not apply."

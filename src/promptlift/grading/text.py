@@ -12,7 +12,8 @@ _INSIDE_WORD = regex.compile(
 )
 _TOKEN = regex.compile(rf"(?V1)\d++(?:[.,]\d++)++|{_WORD_CHAR}+|{_UNSPACED}")
 _SURROGATE = regex.compile(r"\p{Cs}")
-_PILE_OF_MARKS = regex.compile(r"(\p{M}{64})")
+_MARK = r"[[\p{M}\p{Grapheme_Extend}]--\u034f]"
+_PILE_OF_MARKS = regex.compile(rf"(?V1){_MARK}{{30}}(?={_MARK})")
 
 
 def storable(text: str) -> str:
@@ -24,9 +25,9 @@ def nfc(text: str) -> str:
     """The text in Unicode NFC, fit to be stored."""
     if text.isascii():
         return text
-    # Normalising is quadratic in a run of combining marks, so absurd runs go piece by piece.
-    pieces = _PILE_OF_MARKS.split(storable(text))
-    return "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
+    # Normalising is quadratic in a run of combining marks, so absurd runs are broken up with a
+    # grapheme joiner, as in Unicode's stream-safe format.
+    return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub("\\g<0>\u034f", storable(text)))
 
 
 def fold(text: str) -> str:

@@ -107,7 +107,7 @@ def omission_check(
     if not original:
         return None
     ratio = len(output) / len(original)
-    reason = f"The reply is {ratio:.2f} times as long as the source; {min_ratio} to {max_ratio} is allowed."
+    reason = f"{ratio:.2f} times the source's length; {min_ratio} to {max_ratio} is allowed."
     return Score(float(min_ratio <= ratio <= max_ratio), reason)
 
 
