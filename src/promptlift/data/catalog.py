@@ -28,13 +28,14 @@ def task_files() -> dict[str, Path]:
 
 
 def list_datasets() -> list[Listing]:
-    listings = []
-    for name, path in task_files().items():
-        file = read_task_file(path)
-        imported = path.parent == imported_folder()
-        kind = "preset" if file.hub else "imported" if imported else "bundled"
-        listings.append(Listing(name, file.about.description, kind))  # type: ignore[arg-type]
-    return listings
+    return [_listing(name, path) for name, path in sorted(task_files().items())]
+
+
+def _listing(name: str, path: Path) -> Listing:
+    file = read_task_file(path)
+    if path.parent == imported_folder():
+        return Listing(name, file.about.description, "imported")
+    return Listing(name, file.about.description, "preset" if file.hub else "bundled")
 
 
 def locate(dataset: str) -> Path:

@@ -1,19 +1,22 @@
 """What is wrong with a dataset, found before any call is paid for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from promptlift import grading
 from promptlift.data import split
-from promptlift.data.example import Example, as_text, canonical, normalised
+from promptlift.data.example import Example, as_label, as_text, normalised
 
 if TYPE_CHECKING:
     from promptlift.data.dataset import Dataset
 
 RUNS_CODE = {"unit_tests"}
-READS_ONLY_GOLD = {"label_accuracy", "field_f1", "exact_match", "token_f1", "numeric_close"}
+TAKES_ANY_GOLD = {"label_accuracy", "exact_match", "token_f1"}
+PLAIN_NUMBER = re.compile(r"-?\$?(\d{1,15}|\d{1,3}(,\d{3}){1,4})([.]\d+|,\d\d?)?%?")
 LINES_SHOWN = 5
 DOMINANT_SHARE = 0.8
 
@@ -27,7 +30,16 @@ class Problem:
 
 
 def find_problems(dataset: "Dataset") -> list[Problem]:
-    checks = (_unscored, _duplicates, _sides, _labels, _imbalance, _not_in_input, _failing_gold)
+    checks = (
+        _unscored,
+        _duplicates,
+        _sides,
+        _labels,
+        _imbalance,
+        _not_in_input,
+        _failing_gold,
+        _against_schema,
+    )
     return [problem for check in checks for problem in check(dataset)]
 
 
@@ -38,15 +50,29 @@ def run_gold_code(dataset: "Dataset") -> list[Problem]:
     )
 
 
-def gold_key(example: Example) -> str:
-    gold = example.expected
-    return canonical(gold).casefold() if isinstance(gold, dict | list) else normalised(gold)
+@lru_cache(maxsize=256)
+def leaders(graders: tuple[str, ...]) -> list[str]:
+    """The graders that may give a row its quality: those of the headline's kind."""
+    kind = grading.GRADERS[grading.headline(graders)].kind
+    return [name for name in graders if grading.GRADERS[name].kind == kind]
+
+
+def surely_applies(grader: str, gold: Any) -> bool:
+    """The common cases, which are known without the cost of running the grader."""
+    if grader == "numeric_close":
+        return PLAIN_NUMBER.fullmatch(str(gold)) is not None
+    if grader == "field_f1":
+        return isinstance(gold, dict | list)
+    return grader in TAKES_ANY_GOLD and gold is not None
+
+
+def headline_of(dataset: "Dataset", example: Example) -> str:
+    return leaders(tuple(dataset.graders_for(example)))[0]
 
 
 def quality(dataset: "Dataset", example: Example, reply: str) -> float | None:
     """A reply's quality, without the graders that only stand beside the headline."""
-    headline = grading.headline(dataset.graders_for(example))
-    return dataset.assess_by([headline], example, reply).quality
+    return dataset.assess_by([headline_of(dataset, example)], example, reply).quality
 
 
 def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Problem]:
@@ -84,7 +110,7 @@ def _duplicates(dataset: "Dataset") -> Iterator[Problem]:
     conflicting: list[Example] = []
     for twins in by_input.values():
         if len(twins) > 1:
-            (conflicting if len(set(map(gold_key, twins))) > 1 else repeated).extend(twins)
+            (conflicting if len(set(map(dataset.gold_key, twins))) > 1 else repeated).extend(twins)
     yield from _report(
         conflicting,
         "the same input but different gold",
@@ -94,9 +120,7 @@ def _duplicates(dataset: "Dataset") -> Iterator[Problem]:
 
 
 def _sides(dataset: "Dataset") -> Iterator[Problem]:
-    if any(row.split in split.TRAIN for row in dataset.held_out) and not all(
-        row.split in split.TRAIN for row in dataset
-    ):
+    if any(row.split not in split.TRAIN for row in dataset):
         yield from _report(
             (row for row in dataset.held_out if row.split in split.TRAIN),
             "split 'train' but the input or group of a held-out row",
@@ -113,20 +137,24 @@ def _sides(dataset: "Dataset") -> Iterator[Problem]:
 def _labels(dataset: "Dataset") -> Iterator[Problem]:
     if not dataset.task.labels:
         return
-    spellings = {normalised(label): as_text(label) for label in dataset.task.labels}
+    spellings = {as_label(label): as_text(label) for label in dataset.task.labels}
     unlisted: list[Example] = []
     respelt: list[Example] = []
     for rows in dataset.golds:
         if isinstance(rows[0].expected, dict | list):
             continue
-        if (spelling := spellings.get(gold_key(rows[0]))) is None:
+        if (spelling := spellings.get(as_label(rows[0].expected))) is None:
             unlisted += (row for row in rows if "labels" not in row.grader_options)
         else:
             respelt += (row for row in rows if as_text(row.expected) != spelling)
     if unlisted:
         fault = f"gold that is not among the labels{_quote(dataset, unlisted[0].expected)}"
         yield from _report(unlisted, fault, "Correct the gold, or add it to the labels.")
-    yield from _report(respelt, "a label in another case or spacing", "Counted as the same label.")
+    yield from _report(
+        respelt,
+        "a label that differs in case, spacing or punctuation",
+        "Counted as the same label.",
+    )
 
 
 def _imbalance(dataset: "Dataset") -> Iterator[Problem]:
@@ -180,7 +208,7 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
 
 
 def runs_code(dataset: "Dataset", example: Example) -> bool:
-    return grading.headline(dataset.graders_for(example)) in RUNS_CODE
+    return not RUNS_CODE.isdisjoint(dataset.graders_for(example))
 
 
 def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
@@ -188,14 +216,40 @@ def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
 
 
 def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator[Problem]:
-    failing = []
-    for example in examples:
-        if (reply := dataset.ideal_reply(example)) is not None:
-            score = quality(dataset, example, reply)
-            if score is not None and score < 1:
-                failing.append(example)
+    scores: dict[tuple[str, str], float | None] = {}
+
+    def score(example: Example) -> float | None:
+        if example.expected is None:
+            return None
+        headline = headline_of(dataset, example)
+        has_rules = example.grader_options or example.response_schema or dataset.task.gates
+        if has_rules or not surely_applies(headline, example.expected):
+            return quality(dataset, example, dataset.ideal_reply(example) or "")
+        # The gold alone decides now, and one number stands for all that are written alike.
+        gold = repr(example.expected)
+        key = headline, re.sub("[1-9]", "1", gold) if headline == "numeric_close" else gold
+        if key not in scores:
+            scores[key] = quality(dataset, example, dataset.ideal_reply(example) or "")
+        return scores[key]
+
+    failing = (row for row in examples if score(row) not in (1, None))
     yield from _report(
         failing,
         "gold that its own headline grader scores below 1",
         "No reply may be able to score 1: correct the gold, the grader or its options.",
+    )
+
+
+def _against_schema(dataset: "Dataset") -> Iterator[Problem]:
+    def breaks(row: Example) -> bool:
+        if not isinstance(row.expected, dict | list) or not dataset.schema_for(row):
+            return False
+        reply = dataset.ideal_reply(row) or ""
+        return dataset.assess_by(["json_schema"], row, reply).scores["json_schema"] < 1
+
+    rows = (row for row in dataset.scored if row.response_schema or not dataset.schema_is_inferred)
+    yield from _report(
+        filter(breaks, rows),
+        "gold that does not meet the schema",
+        "A reply held to the schema cannot match it: correct one or the other.",
     )

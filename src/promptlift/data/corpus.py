@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from promptlift.data import conll
 from promptlift.data.presets import Hub, Record
 from promptlift.data.readers import READERS, read_table, read_text
@@ -80,7 +82,7 @@ def from_hub(hub: Hub) -> Corpus:
                 hub.id, hub.conll_files[hub.split], repo_type="dataset", revision=hub.revision
             )
             return Corpus(_read(Path(file), hub), hub.split)
-        records, split = stream(hub)
+        records, split = _stream(hub)
     except Exception as error:  # The Hub's clients share no base class for what can go wrong.
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise PromptliftError(
@@ -92,11 +94,11 @@ def from_hub(hub: Hub) -> Corpus:
     return Corpus(records, split, licence or None, paper or None)
 
 
-def stream(hub: Hub) -> tuple[list[Record], str]:
+def _stream(hub: Hub) -> tuple[list[Record], str]:
     """A split's records through `datasets`, with class numbers turned into their names."""
     import datasets
-    from pydantic_core import to_jsonable_python
 
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     splits = datasets.load_dataset(hub.id, hub.config, revision=hub.revision, streaming=True)
     split = hub.split or next(name for name in (*USUAL_SPLITS, *splits) if name in splits)
     if split not in splits:

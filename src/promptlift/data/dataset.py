@@ -11,7 +11,15 @@ from pydantic import BaseModel, ConfigDict
 
 from promptlift import grading
 from promptlift.data import checks
-from promptlift.data.example import Example, as_text, canonical, digest, normalised, sample
+from promptlift.data.example import (
+    Example,
+    as_label,
+    as_text,
+    canonical,
+    digest,
+    normalised,
+    sample,
+)
 from promptlift.data.schemas import conform, schema_labels
 
 if TYPE_CHECKING:
@@ -70,6 +78,7 @@ class Dataset:
     private: bool = False
     inferred: list[str] = field(default_factory=list)
     """One line for each thing that was inferred rather than given."""
+    schema_is_inferred: bool = False
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)
@@ -129,7 +138,7 @@ class Dataset:
         if checks.runs_code(self, example) and "```" not in as_text(gold):
             return f"```python\n{gold}\n```"
         if self._spellings and not isinstance(gold, dict | list):
-            gold = self._spellings.get(normalised(gold), gold)
+            gold = self._spellings.get(as_label(gold), gold)
         return as_text(conform(gold, self.schema_for(example)))
 
     def assess(self, example: Example, output: str, **trace: Any) -> grading.Assessment:
@@ -139,9 +148,13 @@ class Dataset:
     def assess_by(
         self, graders: list[str], example: Example, output: str, **trace: Any
     ) -> grading.Assessment:
+        gold = example.expected
+        if "exact_match" in graders and isinstance(gold, dict | list) and "null" in (output or ""):
+            # A schema makes the model write null for a key that the gold leaves out.
+            gold = conform(gold, self.schema_for(example))
         return grading.assess(
             output,
-            example.expected,
+            gold,
             example.input,
             graders=graders,
             gates=self.task.gates,
@@ -162,13 +175,20 @@ class Dataset:
             value = sum(checks.quality(self, row, reply) or 0 for row in rows) / len(rows)
         return ConstantScore(value, None if self.private else as_text(commonest[0].expected))
 
+    def gold_key(self, example: Example) -> str:
+        """Equal for rows whose gold is the same answer."""
+        gold = example.expected
+        if isinstance(gold, dict | list):
+            return canonical(gold).casefold()
+        return as_label(gold) if self.task.labels else normalised(gold)
+
     @cached_property
     def golds(self) -> list[list[Example]]:
         """The scored rows that have gold, one list for each distinct answer."""
         rows: dict[str, list[Example]] = {}
         for example in self.scored:
             if example.expected is not None:
-                rows.setdefault(checks.gold_key(example), []).append(example)
+                rows.setdefault(self.gold_key(example), []).append(example)
         return list(rows.values())
 
     @cached_property
@@ -208,15 +228,15 @@ class Dataset:
 
     @cached_property
     def _spellings(self) -> dict[str, Any]:
-        return {normalised(label): label for label in self.task.labels or ()}
+        return {as_label(label): label for label in self.task.labels or ()}
 
     def _can_score(self, example: Example) -> bool:
         graders = self.graders_for(example)
         if not graders or not (example.input.strip() or any(example.variables.values())):
             return False
-        if example.expected is not None:
+        leaders = checks.leaders(tuple(graders))
+        if checks.surely_applies(leaders[0], example.expected):
             return True
-        # Only the row decides whether a grader applies, so any reply will tell.
-        options = {"tool_calls": [], "samples": ["", ""]} | self.options_for(example)
-        score = grading.grade(grading.headline(graders), "", None, example.input, **options)
-        return score is not None
+        # Only the row decides whether a grader applies, so any reply and trace will tell.
+        trace = {"tool_calls": [], "samples": ["", ""]}
+        return self.assess_by(leaders, example, "", **trace).quality is not None

@@ -4,9 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from promptlift.grading import fold
+from promptlift.grading.labels import label_key
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
 canonical = json.JSONEncoder(sort_keys=True).encode
@@ -23,6 +25,14 @@ def as_text(value: Any) -> str:
 def normalised(value: Any) -> str:
     """A value without the differences of case, spacing and Unicode form."""
     return fold(as_text(value))
+
+
+def as_label(value: Any) -> str:
+    """A value in the form in which labels compare."""
+    return _label_key(as_text(value))
+
+
+_label_key = lru_cache(maxsize=1024)(label_key)
 
 
 @dataclass(slots=True)

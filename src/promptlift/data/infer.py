@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift import grading
 from promptlift.data.dataset import Task
-from promptlift.data.example import Example, as_text, normalised, to_json
+from promptlift.data.example import Example, as_label, as_text, to_json
 from promptlift.data.schemas import Schema, answer_field, infer_schema, label_schema, schema_labels
 
 MAX_LABELS = 200
@@ -48,7 +48,7 @@ def _is_structured(gold: Any) -> bool:
 
 def _is_number(gold: Any) -> bool:
     if isinstance(gold, str):
-        return bool(NUMBER.fullmatch(gold.strip())) and gold.count(".") < 2
+        return bool(NUMBER.fullmatch(gold.strip())) and grading.parse_number(gold) is not None
     return isinstance(gold, int | float) and not isinstance(gold, bool)
 
 
@@ -66,7 +66,7 @@ def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
     counts: Counter[str] = Counter()
     labels: dict[str, Any] = {}
     for (_, gold), count in sorted(spellings.items(), key=lambda s: (-s[1], repr(s[0][1]))):
-        key = normalised(gold)
+        key = as_label(gold)
         counts[key] += count
         labels.setdefault(key, gold)
         if len(labels) > MAX_LABELS:
@@ -200,7 +200,8 @@ def _notes(task: Task, given: dict[str, Any]) -> list[str]:
     if task.labels and "labels" not in given:
         notes.append(f"Labels: {', '.join(map(as_text, task.labels))} (set with --labels).")
     if task.graders and not given.get("graders"):
-        notes.append(f"Graders: {', '.join(task.graders)} (set with --grader).")
+        hint = ", or name the classes with --labels" if "token_f1" in task.graders else ""
+        notes.append(f"Graders: {', '.join(task.graders)} (set with --grader{hint}).")
     if task.answer_schema and "answer_schema" not in given:
         notes.append(f"Answer schema: {_sketch(task.answer_schema)} (set with --schema).")
     if not given.get("instruction"):

@@ -1,6 +1,7 @@
 """Files into tables. Values stay as typed; what they mean is decided later."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,15 +36,22 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _read_unfenced(path: Path) -> str:
+    """The text, without the code fence that comes with rows pasted from a chat."""
+    text = read_text(path)
+    if opening := re.match(r"\s*```\w*(?=\n)", text):
+        return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+    return text
+
+
 def _read_json(path: Path, wanted: Sequence[str]) -> Table:
     """One object a line, or one document, whichever the extension says."""
-    text = read_text(path)
-    first_line = text.lstrip().partition("\n")[0].strip()
-    one_a_line = first_line.startswith("{") and first_line != "{"
-    if one_a_line and (path.suffix.lower() != ".json" or "}\n{" in text):
+    text = _read_unfenced(path)
+    is_document = re.match(r"\s*(\[|\{\s*\n)", text)
+    if not is_document and (path.suffix.lower() != ".json" or re.search(r"\}\s*\n\{", text)):
         return collect(_json_lines(text), is_json=True)
     try:
-        document = from_json(text) if first_line else []
+        document = from_json(text) if text.strip() else []
     except ValueError as error:
         raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
     return collect(_objects(enumerate(_records(document), 1), "item"), is_json=True)
@@ -52,7 +60,7 @@ def _read_json(path: Path, wanted: Sequence[str]) -> Table:
 def _json_lines(text: str) -> Iterator[Row]:
     def values() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(text.split("\n"), 1):
-            if line.strip():
+            if (line := line.strip().lstrip("\ufeff")) and not line.startswith(("#", "//")):
                 try:
                     yield number, from_json(line)
                 except ValueError as error:
@@ -115,7 +123,7 @@ def _read_parquet(path: Path, wanted: Sequence[str]) -> Table:
 
 
 def _read_delimited(path: Path, wanted: Sequence[str]) -> Table:
-    return sheets.parse_delimited(read_text(path), wanted, tabs=path.suffix.lower() != ".csv")
+    return sheets.parse_delimited(_read_unfenced(path), wanted, tabs=path.suffix.lower() != ".csv")
 
 
 def _read_conll(path: Path, wanted: Sequence[str]) -> Table:

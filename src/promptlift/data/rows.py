@@ -13,6 +13,9 @@ from promptlift.data.table import MAX_DEPTH, Table
 from promptlift.errors import PromptliftError
 
 BRACKETED = re.compile(r"""\s*(\{\s*["'}]|\[\s*(["'\[\]{]|-?\d[\d\s.,e-]*\]\s*$))""")
+DECIMAL_COMMA = re.compile(r"-?[\d.\s]*\d,(\d\d?|\d{4,})")
+DECIMAL_POINT = re.compile(r"-?[\d,\s]*\d\.(\d\d?|\d{4,})")
+EITHER_WAY = re.compile(r"-?\d{1,3}((\.\d{3})+|,\d{3})")
 
 
 def build_examples(table: Table, columns: Columns) -> list[Example]:
@@ -20,6 +23,7 @@ def build_examples(table: Table, columns: Columns) -> list[Example]:
     if not as_written:
         for column in columns.expected:
             _parse_column(table, column)
+            _read_decimal_commas(table, column)
     examples = []
     for line, row in table.rows:
         try:
@@ -74,7 +78,7 @@ def _text(value: Any) -> str:
 
 
 def _is_missing(value: Any) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
+    return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 
 def _names(value: Any) -> list[str]:
@@ -88,30 +92,40 @@ def _object(field: str, value: Any) -> dict[str, Any]:
     parsed = _parse(value) if isinstance(value, str) else value
     if not isinstance(parsed, dict):
         raise PromptliftError(f"{field!r} is not a JSON object. Write it as {{...}}.")
-    _check_depth(parsed)
-    return parsed
+    return _plain(parsed)
 
 
 def _gold(row: dict[str, Any], columns: list[str], is_json: bool) -> Any:
     values = {}
     for name in columns:
         value = row.get(name)
-        if isinstance(value, str) and not is_json:
-            value = value.strip() or None
-        elif isinstance(value, dict | list):
-            _check_depth(value)
-        values[name] = None if _is_missing(value) else value
+        values[name] = (
+            value.strip() or None if isinstance(value, str) and not is_json else _plain(value)
+        )
     return values if len(values) > 1 else next(iter(values.values()), None)
 
 
-def _check_depth(value: Any, depth: int = 1) -> None:
+def _plain(value: Any, depth: int = 0) -> Any:
+    """The value as standard JSON: with null for NaN, and within the limit of nesting."""
     if depth > MAX_DEPTH:
         raise PromptliftError(
             f"a value is nested over the limit of {MAX_DEPTH} levels. Flatten it."
         )
-    for member in value.values() if isinstance(value, dict) else value:
-        if isinstance(member, dict | list):
-            _check_depth(member, depth + 1)
+    if isinstance(value, dict):
+        return {key: _plain(member, depth + 1) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_plain(member, depth + 1) for member in value]
+    return None if _is_missing(value) else value
+
+
+def _read_decimal_commas(table: Table, column: str) -> None:
+    """Where a column of numbers has decimal commas, 1.234 is over a thousand and 1,234 is not."""
+    cells = [row[column].strip() for _, row in table.rows if isinstance(row.get(column), str)]
+    if not any(map(DECIMAL_COMMA.fullmatch, cells)) or any(map(DECIMAL_POINT.fullmatch, cells)):
+        return
+    for _, row in table.rows:
+        if isinstance(cell := row.get(column), str) and EITHER_WAY.fullmatch(cell.strip()):
+            row[column] = cell.replace(".", "").replace(",", ".")
 
 
 def _parse(cell: str) -> Any:

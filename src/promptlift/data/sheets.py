@@ -20,6 +20,8 @@ Line = tuple[int, list[str]]
 HEAD = 50
 """How many lines are looked at to find the delimiter and the header."""
 DELIMITER_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+FIGURE = re.compile(r"[-+]?\d[\d.,]*")
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -45,7 +47,7 @@ class _QuotingError(PromptliftError):
 def _lines(text: str, delimiter: str, **dialect: Any) -> Iterator[Line]:
     """Each record that is not blank, with the line on which it starts."""
     # People who type a space after each delimiter do so in the header too.
-    padded = f"{delimiter} " in text[: text.find("\n")]
+    padded = delimiter != "\t" and f"{delimiter} " in text[:1000].lstrip().partition("\n")[0]
     lines = (match[0] for match in LINE.finditer(text))
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded, **dialect)
     start = 1
@@ -82,9 +84,10 @@ def _width(cells: list[str]) -> int:
 
 def _find_header(head: list[Line], wanted: Sequence[str]) -> int:
     """Skip titles and notes: lines narrower than the table, or above a line of known names."""
-    widths = Counter(_width(cells) for _, cells in head)
-    usual = max(widths, key=lambda width: (widths[width], width))
-    first_wide = next(at for at, (_, cells) in enumerate(head) if _width(cells) >= usual)
+    # A header may have gaps, such as above a column of row numbers, so go by where lines end.
+    ends = [max(at for at, cell in enumerate(cells) if cell.strip()) for _, cells in head]
+    usual = max(ends, key=lambda end: (ends.count(end), end))
+    first_wide = next(at for at, end in enumerate(ends) if end >= usual)
     names = [_known_names(cells, wanted) if _width(cells) > 1 else 0 for _, cells in head[:10]]
     best = names.index(max(names))
     return best if names[best] >= (1 if best <= first_wide else 2) else first_wide
@@ -96,7 +99,7 @@ def _is_data(header: list[str], below: list[Line], wanted: Sequence[str]) -> boo
         return False
     last = len(header) - 1
     values = [cells[last] for _, cells in below if len(cells) > last and cells != header]
-    numeric = re.fullmatch(r"[-+]?[\d.,]+", header[last].strip())
+    numeric = FIGURE.fullmatch(header[last].strip())
     return bool(header[last].strip() and (numeric or header[last] in values))
 
 
@@ -106,18 +109,37 @@ def _table(lines: Iterator[Line], wanted: Sequence[str]) -> Table:
         return collect([])
     at = _find_header(head, wanted)
     header, body = head[at][1], head[at + 1 :]
-    check_size(_width(header), MAX_COLUMNS, "columns")
+    check_size(len(header), MAX_COLUMNS, "columns")
+    notes = [f"Header: line {head[at][0]}; what is above it is skipped."] if at else []
     if _is_data(header, body, wanted):
         header, body = [""] * len(header), head[at:]
-    return collect(_rows(header, chain(body, lines)))
+        notes = [f"No header: line {head[at][0]} is read as a row."]
+    names = _column_names(header)
+    table = collect(_rows(header, names, chain(body, lines)))
+    filled = set(table.columns)
+    table.columns = [
+        n for n, cell in zip(names, header, strict=True) if cell.strip() or n in filled
+    ]
+    if len(table.rows) > 1 and _is_total(table.rows[-1][1]):
+        notes.append(f"Totals: line {table.rows.pop()[0]} is skipped.")
+    table.notes = notes
+    return table
 
 
-def _rows(header: list[str], lines: Iterator[Line]) -> Iterator[Row]:
-    names: list[str] = []
+def _is_total(row: dict[str, str]) -> bool:
+    first, *rest = map(str.strip, row.values())
+    return bool(TOTAL.fullmatch(first)) and all(map(FIGURE.fullmatch, rest))
+
+
+def _column_names(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
     for place, cell in enumerate(header, 1):
         name = " ".join(cell.replace("\ufeff", "").split()) or f"column {place}"
-        names.append(f"{name} ({place})" if name in names else name)
-    named = {name for name, cell in zip(names, header, strict=True) if cell.strip()}
+        names[f"{name} ({place})" if name in names else name] = None
+    return list(names)
+
+
+def _rows(header: list[str], names: list[str], lines: Iterator[Line]) -> Iterator[Row]:
     for number, cells in lines:
         if len(cells) > len(names) and _width(cells[len(names) :]):
             raise PromptliftError(
@@ -125,8 +147,7 @@ def _rows(header: list[str], lines: Iterator[Line]) -> Iterator[Row]:
                 "Put quotes around any cell that holds the delimiter."
             )
         if cells != header:
-            pairs = zip(names, chain(cells, [""] * (len(names) - len(cells))), strict=False)
-            yield number, {name: cell for name, cell in pairs if name in named or cell.strip()}
+            yield number, {n: cell for n, cell in zip(names, cells, strict=False) if cell.strip()}
 
 
 def read_workbook(path: Path, wanted: Sequence[str]) -> Table:
@@ -139,7 +160,7 @@ def read_workbook(path: Path, wanted: Sequence[str]) -> Table:
         check_size(unpacked, MAX_BYTES, "bytes unpacked")
         with CalamineWorkbook.from_path(path) as book:
             sheets = [
-                book.get_sheet_by_name(sheet.name)
+                book.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             ]
@@ -153,12 +174,24 @@ def read_workbook(path: Path, wanted: Sequence[str]) -> Table:
         names = max((_known_names(cells, wanted) for cells in head), default=0)
         return min(names, 2), sum(_width(cells) > 1 for cells in head) > 1
 
-    return _table(_sheet_lines(max(sheets, key=fit)), wanted)
+    sheet = max(sheets, key=fit)
+    table = _table(_sheet_lines(sheet), wanted)
+    if len(sheets) > 1:
+        table.notes.insert(0, f"Sheet: {sheet.name}; the others are skipped.")
+    return table
 
 
 def _sheet_lines(sheet: Any) -> Iterator[Line]:
+    """A sheet's rows as text. A cell that is merged downwards belongs to each of its rows."""
+    merged = {top_left: bottom for top_left, (bottom, _) in sheet.merged_cell_ranges or ()}
+    spanning: dict[int, tuple[int, str]] = {}
     for number, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
         cells = list(map(_cell_text, values))
+        for at, cell in enumerate(cells if merged else ()):
+            if bottom := merged.get((number - 1, sheet.start[1] + at)):
+                spanning[at] = bottom + 1, cell
+            elif at in spanning and number <= spanning[at][0]:
+                cells[at] = spanning[at][1]
         if any(map(str.strip, cells)):
             yield number, cells
 

@@ -30,10 +30,12 @@ class Source(BaseModel):
     group: str | None = None
     task: str | None = None
     """The instruction."""
-    graders: list[str] = Field([], validation_alias=AliasChoices("graders", "grader"))
+    graders: list[str] = Field(default=[], validation_alias=AliasChoices("graders", "grader"))
     """Names, Python files, or `file.py:name`."""
     labels: list[str] = []
-    schema_file: str | None = Field(None, validation_alias=AliasChoices("schema_file", "schema"))
+    schema_file: str | None = Field(
+        default=None, validation_alias=AliasChoices("schema_file", "schema")
+    )
     private: bool = False
 
     @field_validator("dataset", "schema_file", mode="before")
@@ -51,7 +53,7 @@ class Source(BaseModel):
 
     def load(self) -> Dataset:
         path = catalog.locate(self.dataset)
-        file = read_task_file(path) if path.suffix in SUFFIXES else TaskFile(rows=path.name)
+        file = read_task_file(path) if path.suffix.lower() in SUFFIXES else TaskFile(rows=path.name)
         if file.hub:
             from promptlift.data.hub import import_hf
 
@@ -59,38 +61,33 @@ class Source(BaseModel):
             return self.load()
         if not file.rows or not (rows := path.parent / file.rows).is_file():
             raise PromptliftError(f"{path}: `rows` must name a data file, relative to this one.")
+        given = self._task_fields(file)
         settings = self._over(file)
-        given = self._task_fields(file, path.parent)
         with blaming(rows):
-            table = read_table(rows, settings.input + settings.expected)
-            columns = choose_columns(table, settings)
-            examples = build_examples(table, columns)
-            del table
-            split.organise(examples)
-            _check_graders_exist(examples)
+            examples, notes = _read_examples(rows, settings)
             if self.graders:
                 _lead_with(given["graders"], examples)
-            task, notes = infer_task(given, examples)
-            notes = _column_notes(columns, settings) + notes
-            private = self.private or file.private
-            dataset = Dataset(path.stem, task, examples, self, file.about, private, notes)
-            _check_options(dataset)
-        return dataset
+            task, inferred = infer_task(given, examples)
+            grading.check_options(task.graders + task.gates, task.grader_options)
+        return Dataset(
+            path.stem,
+            task,
+            examples,
+            source=self,
+            about=file.about,
+            private=self.private or file.private,
+            inferred=notes + inferred,
+            schema_is_inferred="answer_schema" not in given,
+        )
 
     def _over(self, file: TaskFile) -> "Source":
-        """This source, with the task file's columns where it names none."""
-        columns = file.model_dump(include={"input", "expected", "group"})
-        return Source.model_validate(
-            columns
-            | self.model_dump(exclude_defaults=True)
-            | {"graders": self.graders or file.task.get("graders")}
-        )
+        """This source, with the task file's columns and graders where it names none."""
+        theirs = file.model_dump(include={"input", "expected", "group", "graders"})
+        return Source.model_validate(theirs | self.model_dump(exclude_defaults=True))
 
-    def _task_fields(self, file: TaskFile, folder: Path) -> dict[str, Any]:
+    def _task_fields(self, file: TaskFile) -> dict[str, Any]:
         given = file.task
-        graders = _grader_names(self.graders, Path()) + _grader_names(
-            given.get("graders", []), folder
-        )
+        graders = _grader_names(self.graders) + given.get("graders", [])
         given["graders"] = list(dict.fromkeys(graders))
         if self.task:
             given |= {"instruction": self.task, "paraphrases": []}
@@ -98,6 +95,9 @@ class Source(BaseModel):
             given["labels"] = self.labels
         if self.schema_file:
             given["answer_schema"] = _read_schema(Path(self.schema_file))
+        with blaming(self.dataset):
+            schema = {"schema": given.get("answer_schema")}
+            grading.check_options(graders + given.get("gates", []), schema)
         return given
 
 
@@ -120,19 +120,28 @@ def preview(path: str | Path, n: int = 5) -> Preview:
     with blaming(Path(path).name):
         table = read_table(catalog.locate(str(path)))
     inputs, expected = guess_columns(table)
-    rows = [row for _, row in table.rows[:n]]
+    rows = [{column: row.get(column, "") for column in table.columns} for _, row in table.rows[:n]]
     return Preview(table.columns, rows, {"input": inputs, "expected": expected})
 
 
-def _grader_names(entries: list[str], folder: Path) -> list[str]:
+def _read_examples(path: Path, source: Source) -> tuple[list[Example], list[str]]:
+    """A file's examples, and a line for each choice that was made in reading it."""
+    table = read_table(path, source.input + source.expected)
+    columns = choose_columns(table, source)
+    examples = build_examples(table, columns)
+    split.organise(examples)
+    _check_row_options(examples)
+    return examples, table.notes + _column_notes(columns, source)
+
+
+def _grader_names(entries: list[str]) -> list[str]:
     names = []
     for entry in entries:
         file, _, name = (entry, "", "") if entry.endswith(".py") else entry.rpartition(":")
-        defined = list(grading.load_graders(folder / file)) if file else []
+        defined = grading.load_graders(file) if file else []
         if file and name and name not in defined:
             raise PromptliftError(f"{file} has no grader {name!r}. It has: {', '.join(defined)}.")
         names += [name] if name else defined
-    grading.check_options(names, {})
     return names
 
 
@@ -155,7 +164,7 @@ def _lead_with(graders: list[str], examples: list[Example]) -> None:
             example.graders = list(dict.fromkeys(graders + example.graders))
 
 
-def _check_graders_exist(examples: list[Example]) -> None:
+def _check_row_options(examples: list[Example]) -> None:
     """Check each distinct choice of graders, options and schema that the rows make."""
     seen = set()
     for example in examples:
@@ -167,11 +176,6 @@ def _check_graders_exist(examples: list[Example]) -> None:
                 seen.add(choice)
                 with blaming(f"line {example.line}"):
                     grading.check_options(example.graders, options)
-
-
-def _check_options(dataset: Dataset) -> None:
-    task = dataset.task
-    grading.check_options(task.graders + task.gates, task.grader_options)
 
 
 def _column_notes(columns: Columns, source: Source) -> list[str]:

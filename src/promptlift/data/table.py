@@ -1,7 +1,7 @@
 """What every reader returns, and the limits that all of them keep."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -9,7 +9,7 @@ from promptlift.errors import PromptliftError
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 500_000
-MAX_COLUMNS = 1_000
+MAX_COLUMNS = 16_384
 MAX_DEPTH = 32
 
 Row = tuple[int, dict[str, Any]]
@@ -21,6 +21,8 @@ class Table:
     columns: list[str]
     rows: list[Row]
     is_json: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What the reader skipped or assumed."""
 
 
 def collect(rows: Iterable[Row], is_json: bool = False) -> Table:

@@ -36,13 +36,14 @@ class TaskFile(BaseModel):
 
 def read_task_file(path: Path) -> TaskFile:
     with blaming(path):
-        file = TaskFile.model_validate(read_yaml(path))
+        text = read_text(path)
+        fields = yaml.load(text, yaml.CSafeLoader)
+        if isinstance(fields, dict) and fields.get("labels"):
+            # Labels stay as typed: YAML would make `no` a boolean and `007` a number.
+            fields["labels"] = yaml.load(text, yaml.CBaseLoader)["labels"]
+        file = TaskFile.model_validate(fields)
         Task.model_validate({"instruction": "", **file.task})
         return file
-
-
-def read_yaml(path: Path) -> Any:
-    return yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 @contextmanager

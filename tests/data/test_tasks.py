@@ -1,0 +1,177 @@
+import json
+
+import pytest
+
+from promptlift.data import Source, list_datasets, load_dataset
+from promptlift.errors import PromptliftError
+
+
+def rows_of(golds, **fields):
+    return [{"input": f"row {n}", "expected": gold, **fields} for n, gold in enumerate(golds)]
+
+
+def problem(dataset, words):
+    [found] = [each for each in dataset.problems if words in each.message]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("golds", "headline", "labels"),
+    [
+        (["b", "a"] * 5, "label_accuracy", ["a", "b"]),
+        (
+            ["Spam", "spam.", "spam", "spam", "spam"] + ["ham"] * 5,
+            "label_accuracy",
+            ["ham", "spam"],
+        ),
+        ([0, 1, 1], "label_accuracy", [0, 1]),
+        ([True, False], "label_accuracy", [False, True]),
+        (["10", "2", "1"] * 5, "label_accuracy", ["1", "2", "10"]),
+        ([120, 450] * 10, "numeric_close", None),
+        (["14%", "$1,200.50", "-3"], "numeric_close", None),
+        (["02134", "00501"], "token_f1", None),
+        (["2024-01-02", "1.2.3"], "token_f1", None),
+        (["Paris", "Oslo", "Paris"], "token_f1", None),
+        (["unknown"] * 180 + [f"town {n}" for n in range(20)], "token_f1", None),
+        ([["a"], []], "field_f1", None),
+    ],
+)
+def test_the_gold_chooses_the_task(load, golds, headline, labels):
+    dataset = load(rows_of(golds))
+    assert (dataset.headline, dataset.task.labels) == (headline, labels)
+    assert {dataset.assess(row, dataset.ideal_reply(row)).quality for row in dataset} == {1}
+    if headline in ("token_f1", "numeric_close"):
+        assert dataset.task.answer_schema is None
+        assert not any(str(gold) in dataset.task.instruction for gold in golds)
+
+
+def test_a_label_task_replies_in_one_enum_field(load):
+    dataset = load(rows_of(["a", "b"]), labels="a, b,c")
+    assert dataset.task.answer_schema == {
+        "type": "object",
+        "properties": {"label": {"type": "string", "enum": ["a", "b", "c"]}},
+        "required": ["label"],
+        "additionalProperties": False,
+    }
+    assert dataset.ideal_reply(dataset.examples[1]) == '{"label": "b"}'
+    assert "a, b, c" in dataset.task.instruction
+
+
+def test_a_schema_covers_the_whole_file(load):
+    dataset = load(rows_of([{"who": [], "age": 3}, {"who": ["Ann"], "age": 3.5, "city": "Oslo"}]))
+    assert dataset.task.answer_schema == {
+        "type": "object",
+        "properties": {
+            "who": {"type": "array", "items": {"type": "string"}},
+            "age": {"type": "number"},
+            "city": {"type": ["string", "null"]},
+        },
+        "required": ["who", "age", "city"],
+        "additionalProperties": False,
+    }
+    first = dataset.examples[0]
+    assert dataset.ideal_reply(first) == '{"who": [], "age": 3, "city": null}'
+    assert set(dataset.assess(first, dataset.ideal_reply(first)).scores.values()) == {1}
+    assert "Oslo" not in dataset.task.instruction
+
+
+def test_keys_that_are_answers_stay_out_of_the_prompt(load):
+    dataset = load(rows_of([{f"word{n}": 1} for n in range(20)]))
+    assert dataset.task.answer_schema == {"type": "object"}
+    assert "word" not in dataset.task.instruction
+
+
+def test_rows_keep_their_own_graders_and_options(load):
+    dataset = load(
+        [
+            {
+                "input": "a",
+                "expected": 10,
+                "graders": ["numeric_close"],
+                "grader_options": {"tolerance": 2},
+            },
+            {"input": "b", "graders": ["contains_all"], "grader_options": {"contains": ["11"]}},
+            {"input": "c", "expected": "eleven"},
+        ]
+    )
+    assert [dataset.assess(row, "11").scores for row in dataset] == [
+        {"numeric_close": 1},
+        {"contains_all": 1},
+        {"token_f1": 0, "exact_match": 0},
+    ]
+    assert len(dataset.train + dataset.held_out) == 3
+
+
+def test_a_users_grader_leads_and_the_source_reloads(load, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from promptlift.grading import grader\n"
+        "@grader\ndef is_loud(output):\n    return output.isupper()\n"
+        "@grader\ndef is_brief(output):\n    return len(output) < 3\n"
+    )
+    dataset = load(rows_of("ab", graders=["exact_match"]), graders=f"{tmp_path}/mine.py:is_loud")
+    assert dataset.assess(dataset.examples[0], "NO").scores == {"is_loud": 1, "exact_match": 0}
+    assert dataset.headline == "is_loud"
+    again = Source.model_validate_json(dataset.source.model_dump_json()).load()
+    assert again.content_hash == dataset.content_hash
+
+
+def test_a_task_file(load, tmp_path):
+    (tmp_path / "a.csv").write_text("q,a,note\nIs it?,yes,x\nIs it not?,no,y\n")
+    text = "rows: a.csv\ninput: q\nexpected: a\nlabels: [yes, no]\ninstruction: Say.\nprivate: true"
+    dataset = load(text, "task.yaml")
+    assert (dataset.task.labels, dataset.task.instruction) == (["yes", "no"], "Say.")
+    assert dataset.private and dataset.problems == []
+
+
+def test_names():
+    kinds = {each.name: each.kind for each in list_datasets()}
+    assert (kinds["entity-extraction"], kinds["gsm8k"]) == ("bundled", "preset")
+    with pytest.raises(PromptliftError, match="Did you mean entity-extraction"):
+        load_dataset("entity-extration")
+
+
+def test_unscorable_rows_are_reported_and_left_out(load):
+    rows = [*rows_of([{"a": 1}, None, {"a": 2}]), {"input": " ", "expected": {"a": 3}}]
+    dataset = load(rows)
+    assert (len(dataset), len(dataset.train + dataset.held_out)) == (4, 2)
+    assert (problem(dataset, "no gold").lines, problem(dataset, "empty input").lines) == ([2], [4])
+    assert problem(load(rows_of([1, "many"]), graders="numeric_close"), "no gold").lines == [2]
+
+
+def test_conflicting_duplicates(load):
+    dataset = load([*rows_of("abc"), {"input": "ROW 1", "expected": "z"}])
+    assert problem(dataset, "different gold").lines == [2, 4]
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_an_entity_that_is_not_in_its_input(load, private):
+    cases = [("Bo left", "Bo"), ("Annual leave", "Ann"), ("Cy ran", "Cy")]
+    rows = [{"input": text, "expected": {"who": [who], "mood": "calm"}} for text, who in cases]
+    found = problem(load(rows, private=private), "word for word")
+    assert (found.lines, "Ann" in found.message) == ([2], not private)
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_one_label_dominates(load, private):
+    dataset = load(rows_of(["ham"] * 95 + ["spam"] * 5), private=private)
+    assert dataset.constant_score == (0.95, None if private else "ham")
+    assert ("ham" in problem(dataset, "scores 0.95").message) == (not private)
+
+
+def test_gold_that_cannot_win(load, tmp_path):
+    rows = rows_of(
+        ["red fox", "dog"], graders=["contains_all"], grader_options={"contains": ["fox"]}
+    )
+    assert problem(load(rows), "below 1").lines == [2]
+    assert problem(load(rows_of("abz"), labels=["a", "b"]), "not among the labels").lines == [3]
+    (tmp_path / "schema.json").write_text(json.dumps({"properties": {"n": {"maximum": 5}}}))
+    dataset = load(rows_of([{"n": 9}, {"n": 1}]), schema=tmp_path / "schema.json")
+    assert problem(dataset, "meet the schema").lines == [1]
+
+
+def test_the_detectable_gain_counts_groups(load):
+    rows = rows_of(range(100), split="test")
+    assert load(rows).summary()["detectable_gain"] == pytest.approx(1.96 * 0.002**0.5)
+    grouped = [row | {"group": row["expected"] % 20} for row in rows]
+    assert load(grouped).detectable_gain == pytest.approx(6 / 20)
+    assert load(rows[:5]).detectable_gain == 1
