@@ -44,6 +44,7 @@ def test_new_weights_or_another_window_miss_the_cache(ollama, model_at):
         Raw(400, {"error": "the input length exceeds the context length"}),
         Raw(500, {"error": "the input length exceeds the context length"}),
         ollama_reply("an answer to half", usage=(4098, 5)),
+        ollama_reply("an answer to the end", usage=(8192, 5)),
     ],
 )
 def test_a_prompt_over_the_window_is_rejected(ollama, model_at, response):
@@ -52,7 +53,10 @@ def test_a_prompt_over_the_window_is_rejected(ollama, model_at, response):
     assert (reply.text, reply.finish) == ("", "rejected")
 
 
-@pytest.mark.parametrize(("tokens", "finish"), [(2050, "rejected"), (12_000, "stop")])
+@pytest.mark.parametrize(
+    ("tokens", "finish"),
+    [(3000, "rejected"), (8192, "rejected"), (8194, "rejected"), (12_000, "stop")],
+)
 def test_a_cut_is_noticed_on_the_compatible_endpoint(serve, model_at, tokens, finish):
     body = completion("7", usage=(tokens, 5)).body | {"system_fingerprint": "fp_ollama"}
     assert model_at(serve(in_turn(Raw(body=body)))).complete(ask(LONG)).finish == finish

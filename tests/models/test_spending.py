@@ -10,7 +10,7 @@ from asking import SCHEMA, ask, ask_all, echo, numbers
 from scripted import completion, error, in_turn
 
 from promptlift.errors import PromptliftError
-from promptlift.models import CapReachedError, Ledger, NoReplyError, Price
+from promptlift.models import CapReachedError, Ledger, ModelError, NoReplyError, Price
 
 
 def test_repeats_are_cached_apart(serve, model_at):
@@ -63,6 +63,24 @@ def test_a_stop_fails_waiting_calls_and_keeps_the_reply_in_flight(serve, model_a
     assert errors == [NoReplyError] * 2
     assert in_flight.result().text == "kept"
     assert model_at(server).cached(ask(1))
+
+
+def test_a_stop_does_not_wait_for_the_embedded_engine(model_at, monkeypatch):
+    busy, closed = Event(), Event()
+
+    def send_until_closed(engine, request):
+        busy.set()
+        assert closed.wait(10)
+        raise ModelError("closed")
+
+    monkeypatch.setattr("promptlift.models.embedded.Embedded.send", send_until_closed)
+    monkeypatch.setattr("promptlift.models.embedded.Embedded.close", lambda engine: closed.set())
+    model = model_at(name=None)
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(model.complete, ask())
+        busy.wait()
+        model.cancel()
+    assert isinstance(in_flight.exception(), NoReplyError)
 
 
 def test_after_a_kill_only_the_call_in_flight_is_repeated(serve, model_at):

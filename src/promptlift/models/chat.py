@@ -41,15 +41,11 @@ class ChatProvider(Provider):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {
-            "token_limit_field": _token_limit_field(self.quirks),
-            "send_temperature": "temperature" not in self.quirks,
-            "send_schema": "response_format" not in self.quirks,
-        }
+        return settings_for(self.quirks)
 
     def send(self, request: Request) -> Reply:
         quirks = self.quirks
-        fields = _fields(request, quirks)
+        fields = chat_fields(request, settings_for(quirks))
         try:
             return _read(self.post(fields), request, quirks)
         except StatusError as error:
@@ -108,16 +104,20 @@ def _allows_strict(schema: Any) -> bool:
     return bool(types) or "anyOf" in schema or "$ref" in schema
 
 
-def _token_limit_field(quirks: frozenset[str]) -> str:
-    return "max_completion_tokens" if "max_tokens" in quirks else "max_tokens"
+def settings_for(quirks: frozenset[str] = frozenset()) -> dict[str, Any]:
+    return {
+        "token_limit_field": "max_completion_tokens" if "max_tokens" in quirks else "max_tokens",
+        "send_temperature": "temperature" not in quirks,
+        "send_schema": "response_format" not in quirks,
+    }
 
 
-def _fields(request: Request, quirks: frozenset[str]) -> dict[str, Any]:
+def chat_fields(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {"messages": request.messages}
-    if "temperature" not in quirks:
+    if settings["send_temperature"]:
         fields["temperature"] = request.temperature
-    fields[_token_limit_field(quirks)] = request.max_tokens
-    if request.schema is not None and "response_format" not in quirks:
+    fields[settings["token_limit_field"]] = request.max_tokens
+    if request.schema is not None and settings["send_schema"]:
         fields["response_format"] = response_format(request.schema)
     return fields
 

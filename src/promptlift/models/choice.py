@@ -3,7 +3,7 @@
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
 from promptlift.models.hosted import Hosted
-from promptlift.models.ollama import Ollama, running_chat_model
+from promptlift.models.ollama import Ollama, running_chat_models
 from promptlift.models.provider import Provider
 from promptlift.models.replicas import Replicas
 from promptlift.models.spec import ModelSpec
@@ -14,7 +14,7 @@ DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 def choose_provider(spec: ModelSpec) -> Provider:
     if spec.base_urls:
         return _at_base_urls(spec)
-    name = spec.name or _default_name()
+    name = spec.name or models_at_hand()[0]
     prefix, _, rest = name.partition("/")
     if prefix == "local":
         return InProcess(name)
@@ -43,13 +43,16 @@ class InProcess(Provider):
     def send(self, request: Request) -> Reply:
         return self._engine.send(request)
 
+    def abandon(self) -> None:
+        self._engine.close()  # Else Ctrl-C would wait for a whole batch, or for a download.
+
     def close(self) -> None:
         self._engine.close()
 
 
-def _default_name() -> str:
-    tag = running_chat_model()
-    return f"ollama/{tag}" if tag else DEFAULT_MODEL
+def models_at_hand() -> list[str]:
+    """The models that need no key, the default first."""
+    return [*(f"ollama/{tag}" for tag in running_chat_models()), DEFAULT_MODEL]
 
 
 def _at_base_urls(spec: ModelSpec) -> Provider:

@@ -92,8 +92,9 @@ class Model:
         self._provider.check()
 
     def cancel(self) -> None:
-        """Fail waiting and later calls with NoReplyError. Replies in flight are still cached."""
+        """Fail waiting and later calls with NoReplyError. A server's replies are still cached."""
         self._throttle.stop(NoReplyError("The run was stopped. Run it again to resume."))
+        self._provider.abandon()
 
     def close(self) -> None:
         self.cancel()

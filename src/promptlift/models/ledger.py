@@ -44,6 +44,16 @@ class Ledger:
         """Dollars spent, or None if a price is unknown."""
         return self._spent if self._prices_known == {True} else None
 
+    @property
+    def cost_at_most(self) -> float | None:
+        """The cost, with what is reserved for calls whose bill has not been seen."""
+        cost = self.cost
+        return None if cost is None else cost + self._maybe_billed + math.fsum(self._reserved)
+
+    def carry_over(self, calls: int, tokens: int, cost: float | None) -> None:
+        """Start from what the run had spent when it stopped."""
+        self.calls, self.input_tokens, self._spent = calls, tokens, cost or 0.0
+
     def enrol(self, name: str, *, priced: bool) -> None:
         """Take on a model that may charge for its calls."""
         if self.max_cost is not None and not priced:

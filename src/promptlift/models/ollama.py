@@ -13,7 +13,9 @@ from promptlift.models.spec import ModelSpec
 DEFAULT_CONTEXT = 8192
 TIMEOUT_SECONDS = 600  # It covers loading the model, and the wait in Ollama's queue.
 LISTING_SECONDS = 3
-CUT_PROMPT = "The prompt is longer than the model's window, and Ollama cut it."
+USUAL_WINDOWS = [2**power for power in range(11, 19)]
+USUAL_CUTS = {*USUAL_WINDOWS, *(window // 2 + 2 for window in USUAL_WINDOWS[1:])}
+CUT_PROMPT = "Ollama seems to have cut this prompt to fit its window. Give it a larger context."
 
 
 class Ollama(Provider):
@@ -39,8 +41,9 @@ class Ollama(Provider):
         return {"num_ctx": self._context, "think": False, "truncate": False, "shift": False}
 
     def send(self, request: Request) -> Reply:
+        body = {"model": self._tag, **ollama_fields(request, self.settings)}
         try:
-            answer = self._endpoint.call("/api/chat", self._body(request), self._timeout)
+            answer = self._endpoint.call("/api/chat", body, self._timeout)
         except StatusError as error:
             if error.blames_prompt:
                 return Reply("", "rejected", f"{error.text} (num_ctx is {self._context})")
@@ -63,24 +66,26 @@ class Ollama(Provider):
     def close(self) -> None:
         self._endpoint.close()
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        settings = self.settings
-        options = {
-            "temperature": request.temperature,
-            "seed": request.sample,
-            "num_predict": request.max_tokens,
-            "num_ctx": settings.pop("num_ctx"),
-        }
-        body = {"model": self._tag, "messages": request.messages, "stream": False, **settings}
-        if request.schema is not None:
-            body["format"] = request.schema
-        return body | {"options": options}
+
+def ollama_fields(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
+    fields = {"messages": request.messages, "stream": False, **settings}
+    fields["options"] = {
+        "temperature": request.temperature,
+        "seed": request.sample,
+        "num_predict": request.max_tokens,
+        "num_ctx": fields.pop("num_ctx"),
+    }
+    if request.schema is not None:
+        fields["format"] = request.schema
+    return fields
 
 
-def looks_cut(request: Request, tokens_read: int, window: int = 2048) -> bool:
-    """Whether a prompt that overflows the window was read as far fewer tokens than it has."""
-    size = sum(len(message["content"]) for message in request.messages)
-    if size < window:
+def looks_cut(request: Request, tokens_read: int, window: int | None = None) -> bool:
+    """Whether Ollama cut this prompt: to fill the window or, in newer releases, half of it."""
+    if tokens_read in ((window,) if window else USUAL_CUTS):
+        return True
+    window = window or USUAL_WINDOWS[0]
+    if sum(len(message["content"]) for message in request.messages) < window:
         return False
     # A run of spaces or dashes is few tokens, however long it is.
     words = [{"content": re.sub(r"(\W)\1+", r"\1", each["content"])} for each in request.messages]
@@ -101,16 +106,16 @@ def address() -> str:
     return f"{scheme or 'http'}://{host}{slash}{path}"
 
 
-def running_chat_model() -> str | None:
-    """The newest chat model that a running Ollama holds itself, if there is one."""
+def running_chat_models() -> list[str]:
+    """The chat models that a running Ollama holds itself, the newest first."""
     endpoint = Endpoint(address())
     try:
         models = _installed(endpoint)
     except ModelError:
-        return None
+        return []
     finally:
         endpoint.close()
-    return next((m["name"] for m in models if _chats(m) and "remote_host" not in m), None)
+    return [m["name"] for m in models if _chats(m) and "remote_host" not in m]
 
 
 def _chats(model: dict[str, Any]) -> bool:

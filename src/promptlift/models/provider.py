@@ -32,6 +32,9 @@ class Provider(ABC):
     def load(self) -> None:  # noqa: B027
         """Do the slow set-up that only a real call needs. It runs once, before the first."""
 
+    def abandon(self) -> None:  # noqa: B027
+        """End the calls in flight, if they cost nothing to repeat."""
+
     @abstractmethod
     def send(self, request: Request) -> Reply:
         """Return the reply, or raise an AttemptError or a ModelError."""

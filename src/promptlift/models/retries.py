@@ -51,6 +51,7 @@ def _in_slot(attempt: Callable[[], Reply], throttle: Throttle) -> Reply:
             throttle.rate_limited(error)
             raise
         except ModelError as error:
+            throttle.check_stopped()  # The first reason to stop may have caused this one.
             throttle.stop(error)
             raise
         throttle.replied()
