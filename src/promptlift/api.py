@@ -10,6 +10,7 @@ from promptlift.experiments.job import Job, Kind
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store, StoredOutcome
+from promptlift.export import Export, export_files
 from promptlift.programs import Program
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast
@@ -58,6 +59,15 @@ def worst_rows(
     """The lowest-scoring rows of an arm, or of the winner. A private dataset shows none."""
     with Store() as store:
         return [] if run.dataset.private else store.worst(run, run.arm(arm), count)
+
+
+def export_run(
+    run: Run | str, to: str, out: str | Path, *, arm: str | None = None, force: bool = False
+) -> Export:
+    """Write the winner of a run, or the named arm, to a folder in one of `export.FORMS`."""
+    exported = export_files(run if isinstance(run, Run) else load_run(run), to, arm)
+    exported.write(Path(out), force=force)
+    return exported
 
 
 def load_program(path: str | Path) -> "dspy.Module":

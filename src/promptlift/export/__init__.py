@@ -1,0 +1,62 @@
+"""Hands back exactly what a run measured, in the form that another tool reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from promptlift.errors import PromptliftError
+from promptlift.experiments.run import Run
+from promptlift.export import privacy, provenance
+from promptlift.export.pasted import as_messages, as_text
+from promptlift.export.promptfoo import as_promptfoo
+from promptlift.export.python import as_dspy, as_python
+from promptlift.export.subject import Files, Subject
+
+__all__ = ["FORMS", "Export", "export_files"]
+
+WRITERS: dict[str, Callable[[Subject], Files]] = {
+    "promptfoo": as_promptfoo,
+    "text": as_text,
+    "messages": as_messages,
+    "python": as_python,
+    "dspy": as_dspy,
+}
+FORMS = tuple(WRITERS)
+
+
+@dataclass
+class Export:
+    files: Files
+    """Each file's name and text."""
+    notes: list[str]
+    """Where it came from, how to use it, and what it leaves out."""
+
+    def write(self, folder: Path, *, force: bool = False) -> list[Path]:
+        """Write every file, or none if one would replace a file that differs."""
+        contents = {folder / name: text.encode() for name, text in self.files.items()}
+        clashes = [
+            str(path)
+            for path, new in contents.items()
+            if path.exists() and path.read_bytes() != new
+        ]
+        if clashes and not force:
+            raise PromptliftError(
+                f"Nothing was written, as it would replace other text in {', '.join(clashes)}. "
+                "Choose another --out, or add --force."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, content in contents.items():
+            path.write_bytes(content)
+        return list(contents)
+
+
+def export_files(run: Run, form: str, arm: str | None = None) -> Export:
+    """The winner of a run, or the named arm, in one of `FORMS`."""
+    if form not in WRITERS:
+        raise PromptliftError(f"Unknown form {form!r}. Choose from: {', '.join(FORMS)}.")
+    subject = Subject.of(run, arm)
+    if run.dataset.private:
+        privacy.guard(subject, form)
+    files = WRITERS[form](subject)
+    files[f"{form}.md"] = provenance.record(subject)
+    return Export(files, [provenance.origin(subject), *subject.notes])

@@ -1,0 +1,65 @@
+"""The forms to paste anywhere: one text, or a list of chat messages."""
+
+from promptlift.errors import PromptliftError
+from promptlift.export.subject import Files, Subject, to_json
+from promptlift.programs import from_prompt
+from promptlift.programs.library import INPUT_TURN
+from promptlift.programs.render import build_messages, fill
+
+
+def as_text(subject: Subject) -> Files:
+    first, *rest = open_messages(subject, "text")
+    is_system_prompt = first["role"] == "system" and rest == [INPUT_TURN]
+    if rest and not is_system_prompt:
+        what = "its demos are" if subject.stage.demos else "it is"
+        subject.refuse("text", f"{what} sent as several chat messages, not one text", "messages")
+    subject.notes.append(
+        "Send prompt.txt as the system message, and the input as the user message."
+        if is_system_prompt
+        else "Fill the placeholders of prompt.txt, and send it as the user message."
+    )
+    return pasteable(subject, "prompt.txt", first["content"])
+
+
+def as_messages(subject: Subject) -> Files:
+    messages = open_messages(subject, "messages")
+    subject.notes.append("Fill the placeholders in messages.json, and send the list as it is.")
+    return pasteable(subject, "messages.json", to_json(messages))
+
+
+def open_messages(subject: Subject, form: str) -> list[dict[str, str]]:
+    """The messages with their placeholders open, if filling those gives what was measured."""
+    subject.require_one_call(form)
+    if subject.stage.retrieve:
+        subject.refuse(form, "it picks the demos for each input from a pool", "python")
+    messages = build_messages(vars(subject.stage), {})
+    for row, request in zip(subject.dataset, subject.requests, strict=True):
+        values = {**row.variables, "input": row.input}
+        filled = [{**turn, "content": fill(turn["content"], values)} for turn in messages]
+        if filled != request.messages:
+            subject.refuse(form, "a demo holds text that would be read as a placeholder", "python")
+    return messages
+
+
+def pasteable(subject: Subject, name: str, text: str) -> Files:
+    subject.note_what_callers_must_do()
+    request = subject.general_request
+    schema = ", and the answer schema" if request.schema and not subject.arm.unconstrained else ""
+    subject.notes.append(
+        f"It was measured at temperature {request.temperature:g}, with a limit of "
+        f"{request.max_tokens:,} tokens{schema}. The .md file beside it has these settings."
+    )
+    if not loads_back(subject, text):
+        subject.notes.append(
+            f"`--prompt {name}` would read it otherwise. To measure it again, use --to dspy."
+        )
+    return {name: text}
+
+
+def loads_back(subject: Subject, text: str) -> bool:
+    try:
+        [stage] = from_prompt(text, subject.dataset).stages.values()
+    except PromptliftError:
+        return False
+    is_same = build_messages(vars(stage), {}) == build_messages(vars(subject.stage), {})
+    return is_same and "\r" not in text  # Reading a file turns its line ends into \n.

@@ -1,0 +1,52 @@
+"""Keeps a private dataset's rows and gold out of exports."""
+
+from promptlift.data.example import as_text, normalised
+from promptlift.errors import PromptliftError
+from promptlift.experiments.setting import load_data
+from promptlift.export.subject import Subject
+
+SHORTEST_QUOTE = 10
+"""Characters. A shorter input or gold may be any instruction's own word."""
+WITHOUT_ROWS = "Export the baseline with --arm baseline, or run `optimize --no-demos`."
+
+
+def guard(subject: Subject, form: str) -> None:
+    """Refuse whatever would carry rows. Leaving them out would export an unmeasured program."""
+    private, name = f"{subject.run.dataset.name} is private", subject.arm.name
+    if any(stage.demos for stage in subject.program.stages.values()):
+        raise PromptliftError(
+            f"{private}, and {name} holds rows and their gold as demos. {WITHOUT_ROWS}"
+        )
+    if form == "promptfoo":
+        raise PromptliftError(
+            f"{private}, and a promptfoo config holds its rows and their gold. Export the prompt "
+            "with --to python or --to dspy, and test it in CI with `promptlift check`."
+        )
+    if not subject.program.fitted_on:
+        return
+    if quotes_a_row(subject):
+        raise PromptliftError(
+            f"{private}, and the instruction of {name} quotes a row or its gold. Export the "
+            "baseline with --arm baseline, or take the quote out of the program and measure it."
+        )
+    subject.notes.append(
+        f"{private}, and a search wrote this prompt from its train rows. It quotes none of them "
+        "whole, but read it before you share it."
+    )
+
+
+def quotes_a_row(subject: Subject) -> bool:
+    try:
+        dataset = load_data(subject.run.job)
+    except PromptliftError as error:
+        raise PromptliftError(
+            f"The private rows are needed, to see that the prompt quotes none. {error}"
+        ) from error
+    stages = subject.program.stages.values()
+    turns = (turn["content"] for stage in stages for turn in stage.turns)
+    prompt = normalised(" ".join([*(stage.instruction for stage in stages), *turns]))
+    task = normalised(subject.run.dataset.task.model_dump())
+    texts = (normalised(as_text(text)) for row in dataset for text in (row.input, row.expected))
+    return any(
+        len(text) >= SHORTEST_QUOTE and text in prompt and text not in task for text in texts
+    )

@@ -1,0 +1,51 @@
+"""Where an export came from: its model, its dataset and its figure."""
+
+import re
+import textwrap
+
+from promptlift.export.subject import Subject, to_json
+
+UNSAFE_IN_A_COMMENT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def origin(subject: Subject) -> str:
+    run, arm = subject.run, subject.arm
+    assert arm.quality is not None
+    is_held_out = run.kind != "benchmark" and not run.job.develop
+    quality, rows = arm.quality, "held-out rows" if is_held_out else "rows"
+    figure = (
+        f"{arm.name} scored {quality.value:.3f} [{quality.low:.2f}, {quality.high:.2f}] by "
+        f"{run.dataset.headline} on {run.n:,} {rows} of {run.dataset.name}, with {arm.model.name}, "
+        f"in run {run.run_id}."
+    )
+    if arm.gain is None:
+        return figure
+    return f"{figure} Against the baseline: {arm.gain.value:+.3f}, {arm.verdict}."
+
+
+def header(subject: Subject) -> str:
+    """The origin and the notes, as comment lines for Python or YAML."""
+    paragraphs = [f"Exported by promptlift. {origin(subject)}", *subject.notes]
+    safe = (UNSAFE_IN_A_COMMENT.sub(" ", paragraph) for paragraph in paragraphs)
+    wrapper = textwrap.TextWrapper(100, "# ", "# ", break_long_words=False, break_on_hyphens=False)
+    return "\n#\n".join(map(wrapper.fill, safe)) + "\n"
+
+
+def record(subject: Subject) -> str:
+    """The page that lies beside every export."""
+    run, arm = subject.run, subject.arm
+    measured_with = {
+        "dataset": {"name": run.dataset.name, "content_hash": run.dataset.content_hash},
+        "model": arm.model.identity,
+        "repeats": run.job.repeats,
+        "settings": subject.settings(subject.general_request),
+        "versions": run.versions,
+    }
+    paragraphs = [
+        "# Exported by promptlift",
+        *(text.replace("<", "&lt;") for text in (origin(subject), *subject.notes)),
+        "## What it was measured with",
+        "The figure holds for these settings. `settings` is the first request, less its messages.",
+        f"```json\n{to_json(measured_with)}```",
+    ]
+    return "\n\n".join(paragraphs) + "\n"
