@@ -91,7 +91,7 @@ class Engine:
 
     def _constraint(self, schema: dict[str, Any]) -> Constraint | None:
         constraint = constraint_for(schema)
-        if constraint.kind == "grammar":
+        if constraint is None or constraint.kind == "grammar":
             return constraint
         if constraint not in self._compiles:
             self._compiles[constraint] = self._try_alone(constraint)

@@ -5,6 +5,7 @@ indentation, strays from the form of its demos, or writes blanks until it is cut
 """
 
 import json
+import re
 import sys
 from typing import Any, Literal, NamedTuple
 
@@ -22,8 +23,18 @@ value ::= string | number | boolean | null | array | object
 """
 TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 ANNOTATIONS = {"title", "description", "default", "examples", "$schema", "$defs", "definitions"}
-STRUCTURE = {"type", "properties", "required", "additionalProperties", "items"}
-COUNTS = {"minItems", "maxItems"}
+STRUCTURE = {
+    "type",
+    "properties",
+    "required",
+    "additionalProperties",
+    "items",
+    "minItems",
+    "maxItems",
+}
+LONGEST_SCALE = 101
+MISREAD = re.compile(r"[\x7f-\xff](?=[0-9a-fA-F])")
+"""The engine writes "éc" as \\xe9c and reads that back as one character, but not so "[é]c"."""
 
 
 class _NotCoveredError(Exception):
@@ -35,15 +46,26 @@ class Constraint(NamedTuple):
     text: str
 
 
-def constraint_for(schema: dict[str, Any]) -> Constraint:
+def constraint_for(schema: dict[str, Any]) -> Constraint | None:
     """The compact grammar, or the schema itself if it uses a keyword that is not covered here."""
     grammar = _Grammar(schema)
     try:
         root = grammar.rule(schema)
-    except (_NotCoveredError, LookupError, TypeError, ValueError):
-        return Constraint("json_schema", json.dumps(schema))
+    except (_NotCoveredError, AttributeError, LookupError, TypeError, ValueError):
+        return _as_given(schema)
     rules = [f"{name} ::= {body}" for name, body in grammar.bodies.items()]
     return Constraint("grammar", "\n".join([f"root ::= {root}", *rules]) + PRIMITIVES)
+
+
+def _as_given(schema: dict[str, Any]) -> Constraint | None:
+    """None where the engine would enforce a misspelt key or value."""
+    text = json.dumps(schema)
+    enforced = json.dumps(json.loads(text, object_hook=_without_prose), ensure_ascii=False)
+    return None if MISREAD.search(enforced) else Constraint("json_schema", text)
+
+
+def _without_prose(part: dict[str, Any]) -> dict[str, Any]:
+    return {k: v for k, v in part.items() if not (k in ANNOTATIONS and isinstance(v, str))}
 
 
 class _Grammar:
@@ -65,14 +87,17 @@ class _Grammar:
         if not keywords:
             return "value"
         if keywords - {"type"} in ({"enum"}, {"const"}):
-            values = schema.get("enum") or [schema["const"]]
-            return " | ".join(_literal(value) for value in values)
+            return " | ".join(map(_literal, schema.get("enum") or [schema["const"]]))
         if keywords == {"anyOf"} and schema["anyOf"]:
             return " | ".join(map(self.rule, schema["anyOf"]))
         if keywords == {"$ref"} and schema["$ref"].count("/") == 2:
             _, section, name = schema["$ref"].split("/")
             return self.rule(self._root[section][name])
-        if keywords <= STRUCTURE | COUNTS and schema["type"]:
+        if keywords == {"type", "minimum", "maximum"} and schema["type"] == "integer":
+            scale = range(schema["minimum"], schema["maximum"] + 1)
+            if scale and not scale[LONGEST_SCALE:]:
+                return self.rule({"enum": list(scale)})
+        if keywords <= STRUCTURE and schema["type"]:
             kinds = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
             return " | ".join(self._typed(kind, schema) for kind in kinds)
         raise _NotCoveredError
@@ -113,4 +138,5 @@ class _Grammar:
 
 def _literal(value: Any, suffix: str = "") -> str:
     """Dumped twice: once as JSON, and once as the grammar's quoted text."""
-    return json.dumps(json.dumps(value, ensure_ascii=False) + suffix, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return MISREAD.sub(r'" [\g<0>] "', json.dumps(text + suffix, ensure_ascii=False))

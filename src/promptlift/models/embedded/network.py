@@ -12,11 +12,14 @@ from promptlift.models.embedded.card import Card
 from promptlift.models.embedded.runtime import genai, ov
 
 ARCHITECTURES = ("llama", "qwen2", "qwen3")
+TOKENIZERS = ("smollm", "qwen2")
+"""OpenVINO reads others too, but splits their text by the wrong rule."""
 
 
 def write_network(source: Path, folder: Path) -> None:
-    fields = {name: field.contents() for name, field in gguf.GGUFReader(source).fields.items()}
-    _check_supported(fields)
+    reader = gguf.GGUFReader(source)
+    fields = {name: field.contents() for name, field in reader.fields.items()}
+    _check_supported(fields, tensors={tensor.name for tensor in reader.tensors})
     folder.mkdir()
     _card(fields).save(folder)
     # OpenVINO saves beside the file that it reads, and a user's folder is not ours to write in.
@@ -35,11 +38,13 @@ def write_network(source: Path, folder: Path) -> None:
         ov.save_model(part, folder / f"{name}.xml", compress_to_fp16=False)
 
 
-def _check_supported(fields: dict[str, Any]) -> None:
+def _check_supported(fields: dict[str, Any], tensors: set[str]) -> None:
     if (architecture := fields["general.architecture"]) not in ARCHITECTURES:
         obstacle = f"its architecture is {architecture}, not one of {', '.join(ARCHITECTURES)}"
-    elif fields.get("tokenizer.ggml.model") != "gpt2":
-        obstacle = "its tokenizer is not a byte-level BPE"
+    elif (tokenizer := fields.get("tokenizer.ggml.pre")) not in TOKENIZERS:
+        obstacle = f"its tokenizer is {tokenizer}, not one of {', '.join(TOKENIZERS)}"
+    elif "rope_freqs.weight" in tensors or f"{architecture}.rope.scaling.factor" in fields:
+        obstacle = "it uses scaled rotary embeddings"
     elif "tokenizer.chat_template" not in fields:
         obstacle = "it has no chat template"
     else:
