@@ -1,12 +1,26 @@
 """Gives a technique the demos that it needs before it can be measured."""
 
+import math
+import re
+from collections import Counter
 from contextlib import suppress
+from itertools import islice
 
+from promptlift.data import Example
+from promptlift.data.example import normalised
+from promptlift.measure.outcome import begin
 from promptlift.optimizers.search import BudgetSpent, Search
-from promptlift.programs import Demo, Program
+from promptlift.programs import Demo, Program, Stage
+from promptlift.programs.reasoning import reasoning_of, with_reasoning, without_reasoning
 
-BATCH_ROWS = 8
-ROWS_PER_WORKED_DEMO = 16
+TRIES_PER_DEMO = 8
+HINTS_PER_DEMO = 4
+BATCH_ROWS = 4
+HINT = (
+    "{input}\n\n"
+    "The right answer is: {gold}\n"
+    "Reason your way to it from the input, as if you had not been told."
+)
 
 
 def lacks_demos(program: Program) -> bool:
@@ -15,41 +29,99 @@ def lacks_demos(program: Program) -> bool:
 
 def preparation_calls(program: Program) -> int:
     """The most calls that `prepare` makes."""
-    wanted = max(0 if stage.demos else stage.worked_demos for stage in program.stages.values())
-    return wanted * ROWS_PER_WORKED_DEMO * program.most_calls
+    wanted = sum(stage.worked_demos for stage in program.stages.values() if not stage.demos)
+    return wanted * (TRIES_PER_DEMO * program.most_calls + HINTS_PER_DEMO)
 
 
 def prepare(program: Program, search: Search) -> Program:
-    """Fill retrieval pools from the gold, and worked demos from the model's own right replies."""
-    worked = worked_demos(program, search) if preparation_calls(program) else {}
+    """Fill retrieval pools from the gold, and worked demos from the model's own reasoning."""
+    prepared = program
     for name, stage in program.stages.items():
         if stage.retrieve and not stage.demos:
             pool = search.gold_demos(program, search.train.examples)
-            program = program.with_stage(name, stage.showing(pool, stage.retrieve))
-        elif name in worked:
-            found = worked[name][: stage.worked_demos]
-            program = program.with_stage(name, stage.showing(found))
-            if len(found) < stage.worked_demos:
-                search.note(
-                    f"`{name}` has {len(found)} of its {stage.worked_demos} worked demos: "
-                    "the model got no more of the train rows right."
-                )
-    return program
+            prepared = prepared.with_stage(name, stage.showing(pool, stage.retrieve))
+        elif stage.worked_demos and not stage.demos:
+            worked = Collector(program, name, search).collect()
+            prepared = prepared.with_stage(name, stage.showing(worked))
+    return prepared
 
 
-def worked_demos(program: Program, search: Search) -> dict[str, list[Demo]]:
-    wanted = {name: s.worked_demos for name, s in program.stages.items() if not s.demos}
-    found: dict[str, list[Demo]] = {name: [] for name, count in wanted.items() if count}
-    rows = search.random.sample(search.train.examples, len(search.train))
-    rows = rows[: min(preparation_calls(program), search.left) // program.most_calls]
-    with suppress(BudgetSpent):
-        for start in range(0, len(rows), BATCH_ROWS):
-            for outcome in search.evaluate([program], rows[start : start + BATCH_ROWS])[0]:
-                calls = {call.stage: call for call in outcome.calls if call.reply.finish == "stop"}
-                for name in found.keys() & calls.keys() if outcome.quality == 1 else ():
-                    found[name].append(
-                        Demo(values=calls[name].values, reply=calls[name].reply.text)
-                    )
-            if all(len(demos) >= wanted[name] for name, demos in found.items()):
-                break
-    return found
+class Collector:
+    """Gathers one stage's worked demos: right replies first, then reasoning towards the gold."""
+
+    def __init__(self, program: Program, name: str, search: Search) -> None:
+        self.program, self.name, self.search = program, name, search
+        self.stage = program.stages[name]
+        self.rows = [search.random.choice(group) for group in search.shuffled_groups()]
+        self.found: dict[str, Demo] = {}
+        # A model that always gives one answer is right on some rows. Those alone would teach it
+        # to go on doing so, so no answer gets more than its share of the demos.
+        self.shown = Counter[str]()
+        answers = {answer_of(row) for row in self.rows}
+        self.share = math.ceil(self.stage.worked_demos / max(1, len(answers)))
+
+    def collect(self) -> list[Demo]:
+        wanted, search = self.stage.worked_demos, self.search
+        # A small budget shrinks the tries, so that some is left for the hints.
+        affordable = min(1, search.left / preparation_calls(self.program))
+        with suppress(BudgetSpent):
+            self.try_unaided(self.rows[: int(wanted * TRIES_PER_DEMO * affordable)])
+        unaided = len(self.found)
+        with suppress(BudgetSpent):
+            for row in islice(filter(self.wants, self.rows), wanted * HINTS_PER_DEMO):
+                self.try_with_hint(row)
+        if hinted := len(self.found) - unaided:
+            search.note(
+                f"For {hinted} of the worked demos of `{self.name}`, the model was shown the "
+                "gold: it worked too few train rows out by itself."
+            )
+        if len(self.found) < wanted:
+            search.note(
+                f"`{self.name}` has {len(self.found)} of its {wanted} worked demos: in "
+                f"{search.account.calls} calls, no more right replies came with usable reasoning."
+            )
+        return list(self.found.values())
+
+    def wants(self, row: Example) -> bool:
+        has_room = len(self.found) < self.stage.worked_demos and row.id not in self.found
+        return has_room and self.shown[answer_of(row)] < self.share
+
+    def keep(self, row: Example, demo: Demo) -> None:
+        if self.wants(row) and is_worked(self.stage, demo["reply"]):
+            self.found[row.id] = demo
+            self.shown[answer_of(row)] += 1
+
+    def try_unaided(self, rows: list[Example]) -> None:
+        upcoming = filter(self.wants, rows)
+        while batch := list(islice(upcoming, BATCH_ROWS)):
+            outcomes = self.search.evaluate([self.program], batch)[0]
+            for row, outcome in zip(batch, outcomes, strict=True):
+                call = {call.stage: call for call in outcome.calls}.get(self.name)
+                if call and call.reply.finish == "stop" and outcome.quality == 1:
+                    self.keep(row, Demo(values=call.values, reply=call.reply.text))
+
+    def try_with_hint(self, row: Example) -> None:
+        """Tell the model the gold, and keep its reasoning. The demo shows no hint."""
+        search, stage = self.search, self.stage
+        attempt = begin(self.program, search.complete, search.train, row)
+        gold = search.ideal_reply(self.program, row)
+        if not gold or stage.gives != "reasoned answer" or stage.placeholders - attempt.row.keys():
+            return
+        told = {**attempt.row, "input": HINT.format(input=row.input, gold=gold)}
+        reply = search.complete(attempt.request(stage, told))
+        # A reply that goes on to a wholly different answer gives the reasons for that one.
+        agrees = search.train.assess(row, without_reasoning(reply.text)).quality
+        if agrees and reply.finish == "stop":
+            as_json = bool(search.train.schema_for(row))
+            worked = with_reasoning(reasoning_of(reply.text), gold, as_json)
+            self.keep(row, Demo(values=attempt.row, reply=worked))
+
+
+def answer_of(row: Example) -> str:
+    return row.id if row.expected is None else normalised(row.expected)
+
+
+def is_worked(stage: Stage, reply: str) -> bool:
+    """Whether a reply shows the kind of reasoning that the stage's demos are there to teach."""
+    reasoning = reasoning_of(reply) if stage.gives == "reasoned answer" else reply
+    return bool(re.search(r"\w", reasoning) and re.search(stage.worked_pattern, reasoning))

@@ -91,7 +91,10 @@ class Technique(dspy.Module):
             return self.solve(attempt.row["input"])
 
     def on_dspy_lm(self, row: dict[str, str]) -> Attempt:
-        return Attempt(self.program, complete_with_dspy, row)
+        attempt = Attempt(self.program, complete_with_dspy, row)
+        attempt.headline = self.program.headline
+        attempt.grader_options = {"labels": self.program.labels}
+        return attempt
 
     def to_program(self) -> Program:
         stages = {name: getattr(self, name).current() for name in self.program.stages}

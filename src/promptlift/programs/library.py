@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError, explain
+from promptlift.grading import GRADERS
 from promptlift.paths import bundled
 from promptlift.programs.program import Program, Stage, Turn
 from promptlift.programs.reasoning import format_request
@@ -65,6 +66,8 @@ def from_technique(technique: str, dataset: Dataset) -> Program:
         )
         for name, stage in program.stages.items()
     }
+    if program.flow != "chain" and dataset.headline and GRADERS[dataset.headline].built_in:
+        program = program.changed(headline=dataset.headline, labels=task.labels)
     return program.changed(stages=stages, answer_schema=task.answer_schema)
 
 

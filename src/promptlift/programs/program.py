@@ -1,12 +1,15 @@
 """A Program: everything that decides what is sent to a model, as plain data."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from promptlift.programs.render import PLACEHOLDER
+from promptlift.programs.contrast import faulty
+from promptlift.programs.reasoning import reasoning_of
+from promptlift.programs.render import PLACEHOLDER, fill
 from promptlift.yaml_files import read_yaml, to_yaml
 
 if TYPE_CHECKING:
@@ -43,6 +46,10 @@ class Stage(BaseModel):
     """If set, `demos` is a pool, and each input gets this many of its nearest."""
     worked_demos: int = Field(default=0, ge=0)
     """How many of the model's own right replies to collect from train rows before measuring."""
+    worked_pattern: str = ""
+    """A regular expression that the reasoning of a worked demo must match."""
+    contrast: str = ""
+    """If set, the input of each demo that reasons, with `{faulty}` for a garbled copy of that."""
     temperature: float | None = None
     """Set by a stage that must sample."""
     most_calls: int = Field(default=1, ge=1, le=64)
@@ -52,6 +59,14 @@ class Stage(BaseModel):
     @classmethod
     def _one_user_turn(cls, turns: Any) -> Any:
         return [{"role": "user", "content": turns}] if isinstance(turns, str) else turns
+
+    @field_validator("worked_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            return re.compile(pattern).pattern
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error})") from error
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -72,7 +87,16 @@ class Stage(BaseModel):
         return self.model_copy(update={"instruction": "\n\n".join([instruction, *dropped])})
 
     def showing(self, demos: list[Demo], retrieve: int = 0) -> Self:
-        return self.model_copy(update={"demos": demos, "retrieve": retrieve})
+        shown = [self._contrasted(demo) for demo in demos] if self.contrast else demos
+        return self.model_copy(update={"demos": shown, "retrieve": retrieve})
+
+    def _contrasted(self, demo: Demo) -> Demo:
+        values, sound = demo["values"], reasoning_of(demo["reply"])
+        garbled = faulty(sound, values["input"])
+        if "faulty" in values or garbled == sound:
+            return demo
+        values = {**values, "faulty": garbled}
+        return {**demo, "values": {**values, "input": fill(self.contrast, values)}}
 
 
 class Program(BaseModel):
@@ -88,6 +112,9 @@ class Program(BaseModel):
     answer_schema: dict[str, Any] | None = None
     enforce_schema: bool = True
     """Whether answers are held to `answer_schema`, or to a row's own schema."""
+    headline: str = "exact_match"
+    labels: list[Any] | None = None
+    """With `headline`, how a flow reads answers where there is no dataset to say."""
     tools: list[str] = []
     temperature: float = Field(default=0.0, ge=0)
     max_tokens: int = Field(default=1024, ge=1)
@@ -96,7 +123,9 @@ class Program(BaseModel):
 
     @property
     def last_stage(self) -> str:
-        return next(reversed(self.stages))
+        """The stage that answers: the last that gives more than notes."""
+        answering = [name for name, stage in self.stages.items() if stage.gives != "notes"]
+        return (answering or list(self.stages))[-1]
 
     @property
     def most_calls(self) -> int:

@@ -5,6 +5,8 @@ import re
 from typing import Any
 
 from promptlift.grading import Reading
+from promptlift.grading.jsontext import MISSING, parse_json
+from promptlift.grading.values import as_text
 
 ANSWER_MARKER = re.compile(r"^[\W_]*(?:final )?answer[*_]*:[*_]*", re.IGNORECASE | re.MULTILINE)
 
@@ -28,6 +30,26 @@ def with_reasoning_field(schema: dict[str, Any]) -> dict[str, Any]:
         "additionalProperties": False,
         **definitions,
     }
+
+
+def with_reasoning(reasoning: str, answer: str, as_json: bool) -> str:
+    """A reply in the form that `format_request` asks for."""
+    if not as_json:
+        return f"{reasoning}\nAnswer: {answer}"
+    data = parse_json(answer)
+    reply = {"reasoning": reasoning, "answer": answer if data is MISSING else data}
+    return json.dumps(reply, ensure_ascii=False)
+
+
+def reasoning_of(reply: str) -> str:
+    """The reasoning alone. A bare answer has none."""
+    reading = Reading(reply)
+    if isinstance(reading.data, dict) and reading.data.keys() >= {"reasoning", "answer"}:
+        return as_text(reading.data["reasoning"]).strip()
+    markers = list(ANSWER_MARKER.finditer(reading.text))
+    if markers:
+        return reading.text[: markers[-1].start()].strip()
+    return reading.body[: reading.marked[0]].rpartition("\n")[0].strip() if reading.marked else ""
 
 
 def without_reasoning(reply: str) -> str:

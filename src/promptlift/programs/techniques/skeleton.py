@@ -1,0 +1,29 @@
+"""Skeleton-of-thought (Ning et al. 2023)."""
+
+from promptlift.programs.adapter import Step, Technique
+from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.notes import listed, numbered
+
+GRADERS_OF_PROSE = {"token_f1", "contains_all", "glossary_consistency", "grounding_overlap"}
+
+
+@flow("skeleton")
+class Skeleton(Technique):
+    """Outline the answer, and expand each point without seeing the other expansions."""
+
+    outline: Step
+    expand: Step
+    answer: Step
+
+    def solve(self, input: str) -> str:
+        points = listed(self.outline().output, self.expand.written.most_calls)
+        parts = [self.expand(outline=numbered(points), point=point).output for point in points]
+        finished = all(call.reply.finish == "stop" for call in self.attempt.calls[1:])
+        if self.wants_prose and any(parts) and finished:
+            return "\n\n".join(filter(None, parts))
+        return self.answer(parts=numbered(parts)).output
+
+    @property
+    def wants_prose(self) -> bool:
+        has_schema = self.attempt.schema or self.program.answer_schema
+        return self.attempt.headline in GRADERS_OF_PROSE and not has_schema
