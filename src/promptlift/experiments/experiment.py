@@ -79,7 +79,7 @@ class Experiment:
 
     def run(self, watcher: Watcher | None = None) -> Run:
         watcher, started = watcher or Watcher(), time.monotonic()
-        run = self._blank_run()
+        run = self.blank_run()
         with Store() as store:
             store.save(run)
             try:
@@ -193,12 +193,16 @@ class Experiment:
             **dict(figures),
         )
 
-    def _blank_run(self) -> Run:
+    def blank_run(self) -> Run:
+        """The record of the run before anything is measured."""
         dataset = self.dataset
         run = Run(
             run_id=self.run_id,
             kind=self.job.kind,
             created=datetime.now(UTC),
+            calls=self.ledger.calls,
+            tokens=self.ledger.tokens,
+            cost=self.ledger.cost,
             n=len(self.rows),
             groups=len({row.group for row in self.rows}),
             results=[self._arm(entry, Figures()) for entry in self.entries],

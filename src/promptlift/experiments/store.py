@@ -84,6 +84,11 @@ class Store:
         row = (run.run_id, run.created.isoformat(), json.dumps(run.model_dump(mode="json")))
         self.write(("REPLACE INTO runs VALUES (?, ?, ?)", [row]))
 
+    def amend(self, run_id: str, **fields: float | str | None) -> None:
+        """Change some of a stored run's plain fields."""
+        patch = "UPDATE runs SET record = json_patch(record, ?) WHERE id = ?"
+        self.db.execute(patch, (json.dumps(fields), run_id))
+
     def runs(self, limit: int = -1) -> list[Run]:
         """The newest first."""
         found = self.db.execute("SELECT record FROM runs ORDER BY created DESC LIMIT ?", (limit,))

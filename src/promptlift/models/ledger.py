@@ -54,6 +54,11 @@ class Ledger:
         """Start from what the run had spent when it stopped."""
         self.calls, self.input_tokens, self._spent = calls, tokens, cost or 0.0
 
+    @property
+    def most_billed(self) -> float:
+        """Dollars that count against the cap: those spent, and calls that may yet be billed."""
+        return self._spent + self._maybe_billed + math.fsum(self._reserved)
+
     def enrol(self, name: str, *, priced: bool) -> None:
         """Take on a model that may charge for its calls."""
         if self.max_cost is not None and not priced:

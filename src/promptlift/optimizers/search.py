@@ -83,7 +83,8 @@ class Search:
         with self._lock:
             if is_new := key not in self._charged:
                 self.require(1)
-                if self.must_stop():
+                # A cached reply is free, so a resumed search may retrace its path under any cap.
+                if self.must_stop() and not (model or self.model).cached(request):
                     raise BudgetSpent
                 self._charged.add(key)
                 self.account.calls += 1
