@@ -7,6 +7,7 @@ from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
 from promptlift.experiments.experiment import Experiment
 from promptlift.experiments.job import Job, Kind
+from promptlift.experiments.leaderboard import leaderboard as leaderboard
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store, StoredOutcome
@@ -17,6 +18,8 @@ from promptlift.report.wording import forecast
 
 if TYPE_CHECKING:
     import dspy
+
+    from promptlift.report.grid_run import GridRun
 
 Data = str | Path | Dataset
 
@@ -40,6 +43,24 @@ def estimate(kind: Kind, dataset: Data, **options: Any) -> Plan:
     """A dry run: the calls, tokens and cost of a job, with no call made."""
     with experiment_for(kind, dataset, options) as experiment:
         return experiment.plan
+
+
+def run_experiment(
+    file: str | Path,
+    out: str | Path = "reports",
+    *,
+    yes: bool = False,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
+) -> "GridRun":
+    """Run the grid of an experiment file, or of a bundled one, and write its report."""
+    from promptlift.experiments.grid.grid import Grid
+    from promptlift.report.console import Screen
+    from promptlift.report.grid_run import run_and_report
+
+    grid = Grid(file, max_calls, max_cost)
+    require_consent(grid.plan, yes)
+    return run_and_report(grid, Path(out), Screen(stderr=True))
 
 
 def runs() -> list[Run]:
@@ -82,13 +103,16 @@ def experiment_for(kind: Kind, dataset: Data, options: dict[str, Any]) -> Experi
     return Experiment(Job.of(kind=kind, **source, **options), dataset)
 
 
+def require_consent(plan: Plan, is_confirmed: bool) -> None:
+    if plan.needs_confirmation and not is_confirmed:
+        raise PromptliftError(
+            f"This run takes {forecast(plan)}. Pass yes=True, or set max_calls or max_cost."
+        )
+
+
 def carry_out(kind: Kind, dataset: Data, options: dict[str, Any]) -> Run:
     is_confirmed = options.pop("yes", False)
     with experiment_for(kind, dataset, options) as experiment:
-        if experiment.plan.needs_confirmation and not is_confirmed:
-            raise PromptliftError(
-                f"This run takes {forecast(experiment.plan)}. "
-                "Pass yes=True, or set max_calls or max_cost."
-            )
+        require_consent(experiment.plan, is_confirmed)
         with progress() as watcher:
             return experiment.run(watcher)

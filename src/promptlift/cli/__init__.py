@@ -5,11 +5,11 @@ Commands import the library inside their bodies, so that `--help` does not wait 
 
 import sys
 
-from promptlift.cli import datasets, export, measuring, runs
+from promptlift.cli import datasets, export, grid, leaderboard, measuring, runs
 from promptlift.cli.app import app
 from promptlift.errors import PromptliftError
 
-__all__ = ["app", "datasets", "export", "main", "measuring", "runs"]
+__all__ = ["app", "datasets", "export", "grid", "leaderboard", "main", "measuring", "runs"]
 
 
 def main(arguments: list[str] | None = None) -> None:

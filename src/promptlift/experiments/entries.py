@@ -6,7 +6,7 @@ from pathlib import Path
 
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
-from promptlift.experiments.job import Job
+from promptlift.experiments.job import Job, Searcher
 from promptlift.models import Model
 from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
@@ -27,6 +27,8 @@ class Entry:
     program: Program
     model: Model
     optimizer: Preset | None = None
+    static: bool = False
+    demos: bool = True
     account: Account | None = None
 
     @property
@@ -57,7 +59,7 @@ def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
         default = program.max_tokens if is_saved else reply_limit(dataset, model)
         temperature = program.temperature if job.temperature is None else job.temperature
         program = program.changed(max_tokens=job.max_tokens or default, temperature=temperature)
-        return Entry(Path(origin).stem, origin, program, model)
+        return Entry(Path(origin).stem, Path(origin).name, program, model)
 
     enforce = job.enforce_schema or bool(job.schema_file)
     texts = [(Path(path).name, read_text(Path(path))) for path in job.prompt]
@@ -80,17 +82,34 @@ def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
         (prompts + (saved if job.kind == "optimize" else []) + [direct])[0], name=BASELINE
     )
     if job.kind == "optimize":
-        algos = [name for algo in job.algo for name in (OPTIMIZERS if algo == "all" else [algo])]
-        searches = (
-            replace(start, name=Path(a).stem, optimizer=preset(a)) for a in dict.fromkeys(algos)
-        )
-        return [baseline, *searches]
+        beside = expand_techniques(job.beside)
+        techniques = [entry(name, from_technique(name, dataset)) for name in beside]
     if prompts and not enforce:
         # Every arm gets the baseline's enforcement, or the comparison would measure formatting.
         for each in techniques:
             each.program = each.program.changed(enforce_schema=False, answer_schema=None)
     rivals = [each for each in techniques if prompts or each.origin != "direct"]
+    if job.kind == "optimize":
+        return [baseline, *rivals, *searches_from(start, job)]
     return [baseline, *prompts[1:], *saved, *rivals]
+
+
+def searches_from(start: Entry, job: Job) -> list[Entry]:
+    searchers: list[Searcher] = []
+    for given in job.searchers or [Searcher(algo=algo) for algo in job.algo]:
+        for algo in OPTIMIZERS if given.algo == "all" else [given.algo]:
+            if (searcher := given.model_copy(update={"algo": algo})) not in searchers:
+                searchers.append(searcher)
+    return [
+        replace(
+            start,
+            name=each.name or Path(each.algo).stem,
+            optimizer=preset(each.algo),
+            static=job.static if each.static is None else each.static,
+            demos=job.demos if each.demos is None else each.demos,
+        )
+        for each in searchers
+    ]
 
 
 def default_techniques(job: Job) -> list[str]:

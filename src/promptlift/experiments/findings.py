@@ -60,8 +60,8 @@ def conclusion(run: Run, winner: Arm) -> str:
     return f"Keep the baseline: {why}."
 
 
-def caveats(run: Run, dataset: Dataset, rows: list[Example], picks: int) -> Iterator[str]:
-    """One line for each thing that limits the figures. `picks` counts uses of the held-out rows."""
+def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
+    """One line for each thing that limits the figures."""
     baseline = run.results[0]
     if baseline.quality and (run.n < FEW_ROWS or run.groups < FEW_GROUPS):
         width = baseline.quality.high - baseline.quality.low
@@ -83,11 +83,13 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example], picks: int) -> Iter
         yield f"The server rejected {rejected:,} prompts, which scored 0. `runs show` says why."
     if any(arm.unconstrained for arm in run.results):
         yield "The server cannot enforce the answer schema, so its arms all ran unconstrained."
-    if run.kind != "benchmark" and picks >= WORN_AFTER:
+    if run.kind != "benchmark" and (run.picks or 0) >= WORN_AFTER:
         yield (
-            f"These held-out rows have now picked a winner {picks} times and are wearing out: "
+            f"These held-out rows have now picked a winner {run.picks} times and are wearing out: "
             "gains on them may be luck. Try ideas with --develop, and add fresh rows."
         )
+    if run.job.paraphrases and (own := [arm.name for arm in run.results if not arm.wording]):
+        yield f"{', '.join(own)} rewrote the instruction, so no paraphrase could take its place."
     if (constant := dataset.constant_score) and constant.value >= quality_of(baseline) > 0:
         answer = f" ({constant.answer[:80]})" if constant.answer else ""
         yield f"Always giving the commonest answer{answer} would score {constant.value:.3f}."

@@ -99,6 +99,7 @@ class MeasureOptions(Options):
     limit: int | None = option(None, "Score a seeded sample of this many rows.", ge=1)
     seed: int = option(0, "Seeds the sample and the search. The split stays the same.", ge=0)
     develop: bool = option(False, "Leave the held-out rows unseen: split the train rows again.")
+    paraphrases: bool = option(False, "Spread the task's paraphrases evenly over the rows.")
 
 
 class SearchOptions(Options):
@@ -109,5 +110,17 @@ class SearchOptions(Options):
     static: bool = option(False, "Search only for a prompt that can be pasted.")
 
 
+class Searcher(Options):
+    """One optimizer's arm. What it leaves unset is as the job has it."""
+
+    algo: str
+    name: str | None = None
+    static: bool | None = None
+    demos: bool | None = None
+
+
 class Job(SearchOptions, MeasureOptions, ProgramOptions, ModelOptions, DataOptions):
     kind: Kind = "benchmark"
+    searchers: list[Searcher] = option([], "In place of `algo`: arms with their own settings.")
+    beside: Names = option([], "Techniques to measure as they are, beside the optimizers.")
+    sample_seed: int | None = option(None, "Seeds the sample of rows, in place of `seed`.")

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example, sample
 from promptlift.errors import PromptliftError
 from promptlift.experiments.entries import Entry
-from promptlift.experiments.job import Job
+from promptlift.experiments.job import Job, ModelOptions
 from promptlift.measure.outcome import begin
 from promptlift.models import Model, estimate_tokens
 
@@ -59,7 +59,7 @@ def one_call(model: Model, tokens_in: float, tokens_out: float) -> Need:
     return Need(1, tokens_in + tokens_out, cost)
 
 
-def one_row(entry: Entry, dataset: Dataset, rows: list[Example], demos: bool) -> Need:
+def one_row(entry: Entry, dataset: Dataset, rows: list[Example]) -> Need:
     def size(text: str) -> int:
         return estimate_tokens([{"role": "user", "content": text}])
 
@@ -72,7 +72,7 @@ def one_row(entry: Entry, dataset: Dataset, rows: list[Example], demos: bool) ->
     for stage in entry.program.stages.values():
         prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
         to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, SEARCHED_DEMOS if entry.optimizer and demos else 0)
+        to_come = max(to_come, SEARCHED_DEMOS if entry.optimizer and entry.demos else 0)
         reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
         need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
         earlier += reply
@@ -82,7 +82,12 @@ def one_row(entry: Entry, dataset: Dataset, rows: list[Example], demos: bool) ->
 def uncached_attempts(entry: Entry, job: Job, dataset: Dataset, rows: list[Example]) -> int:
     """Only the requests of a fixed single call are known ahead, and can be looked up."""
     program = entry.program
-    if job.kind == "optimize" or entry.needs_train_rows or not program.is_single_call:
+    if (
+        job.kind == "optimize"
+        or job.paraphrases
+        or entry.needs_train_rows
+        or not program.is_single_call
+    ):
         return len(rows) * job.repeats
     stage = program.stages[program.last_stage]
     attempts = (
@@ -93,66 +98,102 @@ def uncached_attempts(entry: Entry, job: Job, dataset: Dataset, rows: list[Examp
     return sum(not entry.model.cached(a.request(stage, a.row)) for a in attempts)
 
 
-def make_plan(
+@dataclass
+class Forecast:
+    """What a job needs, at any budget."""
+
+    scoring: Need
+    searches: list[tuple[Need, int | None]]
+    """For each arm, one call of its search, and the most that it makes whatever the budget."""
+    budget: int
+    is_remote: bool
+    is_priced: bool
+
+    def total(self, budget: int) -> Need:
+        calls = (
+            call * (budget if most is None else min(budget, most)) for call, most in self.searches
+        )
+        return sum(calls, self.scoring)
+
+    def with_retries(self, budget: int) -> Need:
+        """Retries count against a cap too, so a search leaves a little room for them."""
+        return self.total(budget) + self.scoring * RETRY_SHARE
+
+
+def make_forecast(
     job: Job, dataset: Dataset, rows: list[Example], entries: list[Entry], proposer: Model | None
-) -> Plan:
+) -> Forecast:
     sampled = sample(rows, ROWS_SAMPLED, 0)
-    per_row = [one_row(entry, dataset, sampled, job.demos) for entry in entries]
+    per_row = [(entry, one_row(entry, dataset, sampled)) for entry in entries]
     models = [entry.model for entry in entries] + ([proposer] if proposer else [])
-    is_capped = job.max_calls is not None or job.max_cost is not None
 
-    def scoring(attempts: list[int]) -> Need:
-        return sum((need * count for need, count in zip(per_row, attempts, strict=True)), Need())
+    def search(entry: Entry, row: Need) -> tuple[Need, int | None]:
+        share = PROPOSAL_SHARE if entry.optimizer else 0
+        proposal = one_call(proposer or entry.model, *PROPOSAL_TOKENS)
+        call = row * ((1 - share) / row.calls) + proposal * share
+        return call, None if entry.optimizer else entry.search_calls(job.budget)
 
-    def searching(budget: int) -> Need:
-        total = Need()
-        for entry, need in zip(entries, per_row, strict=True):
-            share = PROPOSAL_SHARE if entry.optimizer else 0
-            proposal = one_call(proposer or entry.model, *PROPOSAL_TOKENS)
-            call = need * ((1 - share) / need.calls) + proposal * share
-            total += call * entry.search_calls(budget)
-        return total
+    scoring = sum((row * (len(rows) * job.repeats) for _, row in per_row), Need())
+    is_remote = any(model.remote for model in models)
+    if is_capped(job) or (is_remote and is_large(scoring)) or len(rows) <= 500:
+        uncached = (row * uncached_attempts(entry, job, dataset, rows) for entry, row in per_row)
+        scoring = sum(uncached, Need())
+    searches = [search(entry, row) for entry, row in per_row]
+    return Forecast(scoring, searches, job.budget, is_remote, all(m.price for m in models))
 
-    def is_large(need: Need) -> bool:
-        is_remote = any(model.remote for model in models)
-        return is_remote and (need.calls > ASK_ABOVE_CALLS or need.cost > ASK_ABOVE_COST)
 
-    reserve = scoring([len(rows) * job.repeats] * len(entries))
-    if is_capped or is_large(reserve) or len(rows) <= 500:
-        reserve = scoring([uncached_attempts(entry, job, dataset, rows) for entry in entries])
-    budget = job.budget
-    smallest = min(budget, SMALLEST_BUDGET)
-    refuse_if_over(job, reserve + searching(smallest), reserve)
-    # Retries count against a cap too, so a search leaves a little room for them.
-    while budget > smallest and is_over(job, reserve * (1 + RETRY_SHARE) + searching(budget)):
-        budget = max(smallest, min(budget - 1, int(budget * 0.99)))
-    total = reserve + searching(budget)
+def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
+    """Each job's budget, all shrunk in step until the jobs fit the caps together."""
+    budgets = [each.budget for each in forecasts]
+    smallest = [min(budget, SMALLEST_BUDGET) for budget in budgets]
+    scoring = sum((each.scoring for each in forecasts), Need())
+    refuse_if_over(caps, sum(map(Forecast.total, forecasts, smallest), Need()), scoring)
+    while budgets != smallest and is_over(
+        caps, sum(map(Forecast.with_retries, forecasts, budgets), Need())
+    ):
+        budgets = [max(least, int(b * 0.99)) for least, b in zip(smallest, budgets, strict=True)]
+    return budgets
+
+
+def make_plan(
+    forecasts: list[Forecast], budgets: list[int], caps: ModelOptions, **about: Any
+) -> Plan:
+    """The plan of one job, or of several under one cap."""
+    totals = list(map(Forecast.total, forecasts, budgets))
+    total, scoring = sum(totals, Need()), sum((each.scoring for each in forecasts), Need())
+    remote = (need for need, each in zip(totals, forecasts, strict=True) if each.is_remote)
     return Plan(
-        model=", ".join(dict.fromkeys(entry.model.name for entry in entries)),
-        arms=[entry.name for entry in entries],
-        n=len(rows),
-        budget=budget,
+        budget=max(budgets),
         calls=round(total.calls),
         tokens=round(total.tokens),
-        cost=total.cost if all(model.price for model in models) else None,
-        scoring_calls=round(reserve.calls),
-        scoring_cost=reserve.cost,
-        needs_confirmation=not is_capped and is_large(total),
+        cost=total.cost if all(each.is_priced for each in forecasts) else None,
+        scoring_calls=round(scoring.calls),
+        scoring_cost=scoring.cost,
+        needs_confirmation=not is_capped(caps) and is_large(sum(remote, Need())),
+        **about,
     )
 
 
-def is_over(job: Job, need: Need) -> bool:
-    over_calls = job.max_calls is not None and round(need.calls) > job.max_calls
-    return over_calls or (job.max_cost is not None and need.cost > job.max_cost)
+def is_capped(caps: ModelOptions) -> bool:
+    return caps.max_calls is not None or caps.max_cost is not None
 
 
-def refuse_if_over(job: Job, least: Need, reserve: Need) -> None:
-    if not is_over(job, least):
+def is_large(need: Need) -> bool:
+    return need.calls > ASK_ABOVE_CALLS or need.cost > ASK_ABOVE_COST
+
+
+def is_over(caps: ModelOptions, need: Need) -> bool:
+    over_calls = caps.max_calls is not None and round(need.calls) > caps.max_calls
+    return over_calls or (caps.max_cost is not None and need.cost > caps.max_cost)
+
+
+def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
+    if not is_over(caps, least):
         return
-    if job.max_calls is not None and round(least.calls) > job.max_calls:
-        cap, need = f"--max-calls {job.max_calls}", f"{least.calls:,.0f} calls"
+    if caps.max_calls is not None and round(least.calls) > caps.max_calls:
+        cap, need = f"--max-calls {caps.max_calls}", f"{least.calls:,.0f} calls"
     else:
-        cap, need = f"--max-cost {job.max_cost:g}", f"about ${least.cost:.4f}"
+        cap, need = f"--max-cost {caps.max_cost:g}", f"about ${least.cost:.4f}"
     raise PromptliftError(
         f"{cap} is too small: this run needs {need}, with {reserve.calls:,.0f} calls to score "
         "the rows. Raise the cap, or lower --repeats or --limit."

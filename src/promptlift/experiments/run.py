@@ -13,6 +13,7 @@ from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Kind
 from promptlift.measure.statistics import Estimate, Verdict
 from promptlift.measure.summary import Figures
+from promptlift.measure.wording import Wording
 from promptlift.optimizers import Account
 from promptlift.paths import home
 from promptlift.programs import Program
@@ -52,6 +53,7 @@ class Arm(Figures):
     efficient: bool = False
     """No other arm has both higher quality and fewer tokens."""
     search: Account | None = None
+    wording: Wording | None = None
 
 
 class Run(BaseModel):
@@ -77,6 +79,10 @@ class Run(BaseModel):
     job: Job
     versions: dict[str, str] = {}
     ran_by: str = ""
+    picks: int | None = None
+    """How often the dataset's held-out rows had picked a winner, this run included."""
+    cell: str | None = None
+    """Equal for runs of the same cell of an experiment file."""
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, or the winner."""
@@ -88,8 +94,7 @@ class Run(BaseModel):
         names = ", ".join(arm.name for arm in self.results)
         raise PromptliftError(f"Run {self.run_id} has no arm {name!r}. It has: {names}.")
 
-    def program_path(self, arm: Arm) -> Path:
+    def program_path(self, arm: Arm, folder: Path | None = None) -> Path:
         """Where the program that an arm's search found is saved."""
-        return (
-            home() / "programs" / self.run_id / f"{re.sub(r'[^A-Za-z0-9.@-]', '_', arm.name)}.yaml"
-        )
+        name = re.sub(r"[^\w.@-]", "_", arm.name)
+        return (folder or home()) / "programs" / self.run_id / f"{name}.yaml"

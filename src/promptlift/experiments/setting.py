@@ -56,7 +56,8 @@ def rows_to_score(job: Job, dataset: Dataset, programs: list[Program]) -> list[E
     if not rows:
         cause = "the program was fitted on them all" if fitted else "none is held out"
         raise PromptliftError(f"{dataset.name} has no rows to score: {cause}. Add more rows.")
-    return sample(rows, job.limit, job.seed) if job.limit else rows
+    seed = job.seed if job.sample_seed is None else job.sample_seed
+    return sample(rows, job.limit, seed) if job.limit else rows
 
 
 def model_spec(job: Job, name: str | None) -> ModelSpec:

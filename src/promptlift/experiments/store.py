@@ -1,8 +1,10 @@
 """The run store: one SQLite file that holds every run, with its rows and replies."""
 
 import json
+import shutil
 import threading
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from promptlift.data import Example
@@ -26,6 +28,7 @@ MIGRATIONS = [
     CREATE TABLE picks (held_out TEXT, contest TEXT, PRIMARY KEY (held_out, contest));
     """
 ]
+ROW_TABLES = ("examples", "messages", "outcomes")
 BATCH = 1000
 EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
 
@@ -62,8 +65,9 @@ class StoredOutcome:
 class Store:
     """Arms are numbered as in `Run.results`, and rows by their position among those scored."""
 
-    def __init__(self) -> None:
-        self.db = connect(home() / "runs.sqlite", MIGRATIONS)
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home()
+        self.db = connect(self.folder / "runs.sqlite", MIGRATIONS)
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +92,25 @@ class Store:
         """Change some of a stored run's plain fields."""
         patch = "UPDATE runs SET record = json_patch(record, ?) WHERE id = ?"
         self.db.execute(patch, (json.dumps(fields), run_id))
+
+    def save_programs(self, run: Run) -> None:
+        """Write out each program that a search found."""
+        for arm in run.results:
+            if arm.search:
+                path = run.program_path(arm, self.folder)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(arm.program.to_yaml(), encoding="utf-8")
+
+    def delete(self, run_id: str) -> None:
+        self.write(
+            ("DELETE FROM runs WHERE id = ?", [(run_id,)]),
+            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
+        )
+        shutil.rmtree(self.folder / "programs" / run_id, ignore_errors=True)
+
+    def runs_of_cell(self, cell: str) -> list[Run]:
+        query = "SELECT id FROM runs WHERE json_extract(record, '$.cell') = ? ORDER BY created"
+        return [self.load(run_id) for (run_id,) in self.db.execute(query, (cell,)).fetchall()]
 
     def runs(self, limit: int = -1) -> list[Run]:
         """The newest first."""
@@ -119,6 +142,26 @@ class Store:
         )
         return {position: RowScore(*rest) for position, *rest in found}
 
+    def metric(self, run_id: str, arm: int, name: str = "quality") -> dict[int, float]:
+        """By row: `quality`, `pass_all`, or a grader's score on the rows that it applies to."""
+        source = "outcomes WHERE run = ?1 AND arm = ?2"
+        if value := {"quality": "avg(quality)", "pass_all": "min(quality) = 1"}.get(name):
+            query = f"SELECT position, {value} FROM {source} GROUP BY position"
+            return dict(self.db.execute(query, (run_id, arm)))
+        query = (
+            f"SELECT position, avg(value) FROM (SELECT * FROM {source}), "
+            "json_each(record, '$.scores') WHERE key = ?3 GROUP BY position"
+        )
+        return dict(self.db.execute(query, (run_id, arm, name)))
+
+    def groups(self, run_id: str) -> list[tuple[str, str]]:
+        """The id and the group of each row that a run scored."""
+        return self.db.execute(
+            "SELECT json_extract(record, '$.id'), json_extract(record, '$.group') FROM examples "
+            "WHERE run = ? ORDER BY position",
+            (run_id,),
+        ).fetchall()
+
     def outcomes(self, run_id: str, arm: int, position: int) -> list[StoredOutcome]:
         """Each repeat of an arm on a row, with the exact messages of every call."""
         found = self.db.execute(
@@ -146,9 +189,10 @@ class Store:
             for at, example in zip(failed, self.examples(run.run_id, failed[:count]), strict=False)
         ]
 
-    def count_pick(self, held_out: str, contest: str) -> int:
-        """Record that these rows judged a set of arms, and count the sets they have judged."""
-        self.write(("INSERT OR IGNORE INTO picks VALUES (?, ?)", [(held_out, contest)]))
+    def count_picks(self, held_out: str, contest: str | None) -> int:
+        """Count the sets of arms that these rows have judged, with the given one if any."""
+        if contest:
+            self.write(("INSERT OR IGNORE INTO picks VALUES (?, ?)", [(held_out, contest)]))
         query = "SELECT count(*) FROM picks WHERE held_out = ?"
         return self.db.execute(query, (held_out,)).fetchone()[0]
 
@@ -169,9 +213,8 @@ class Recorder:
         self.lock = threading.Lock()
         records = ({name: getattr(row, name) for name in EXAMPLE_FIELDS} for row in examples)
         rows = [(run_id, position, json.dumps(record)) for position, record in enumerate(records)]
-        tables = ("examples", "messages", "outcomes")
         store.write(
-            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in tables),
+            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
             ("INSERT INTO examples VALUES (?, ?, ?)", rows),
         )
 

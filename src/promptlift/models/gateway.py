@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
@@ -16,6 +17,7 @@ from promptlift.models.choice import choose_provider
 from promptlift.models.failures import TimedOutError, UnreachableError
 from promptlift.models.ledger import Ledger
 from promptlift.models.prices import Price
+from promptlift.models.provider import Provider
 from promptlift.models.retries import with_retries
 from promptlift.models.spec import ModelSpec
 from promptlift.models.throttle import Throttle
@@ -29,8 +31,16 @@ THINKING = re.compile(r"\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
 class Model:
     """A model behind the cache, the caps, retries and the ledger. Making one sends no call."""
 
-    def __init__(self, spec: ModelSpec, ledger: Ledger) -> None:
-        provider = self._provider = choose_provider(spec)
+    def __init__(
+        self,
+        spec: ModelSpec,
+        ledger: Ledger,
+        provider: Provider | None = None,
+        cache: Callable[..., Cache] = Cache,
+    ) -> None:
+        """A `provider` is only borrowed: it stays open for the next run."""
+        self._owns_provider = provider is None
+        provider = self._provider = provider or choose_provider(spec)
         self.spec = spec
         self.ledger = ledger
         self.name = provider.name
@@ -44,7 +54,7 @@ class Model:
         if self.remote or self.price:
             ledger.enrol(self.name, priced=self.price is not None)
         self._tracer = _tracer(spec, self.name, self.price)
-        self._cache = Cache(self.identity, on_disk=spec.cache)
+        self._cache = cache(self.identity, on_disk=spec.cache)
         self._throttle = Throttle(self.concurrency)
         self._pending: dict[bytes, Future[Reply]] = {}
         self._loaded = self._closed = False
@@ -173,7 +183,8 @@ class Model:
 
     def _release(self) -> None:
         self._cache.close()
-        self._provider.close()
+        if self._owns_provider:
+            self._provider.close()
         if self._tracer:
             self._tracer.close()
 

@@ -1,10 +1,12 @@
 """How figures and prompts are written, wherever they are shown."""
 
 import difflib
+import re
 
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
 from promptlift.measure.statistics import Estimate
+from promptlift.measure.wording import Wording
 from promptlift.programs import Program, Stage
 from promptlift.programs.render import build_messages
 
@@ -20,6 +22,17 @@ def interval(estimate: Estimate | None, *, signed: bool = False) -> str:
         return ABSENT
     sign = "+" if signed else ""
     return f"{estimate.value:{sign}.3f} [{estimate.low:{sign}.2f}, {estimate.high:{sign}.2f}]"
+
+
+def model_name(name: str) -> str:
+    """Short, and with no path of this machine."""
+    return re.split(r"[/\\]", name.rstrip("/"))[-1] if name.startswith("local/") else name
+
+
+def wording_effect(wording: Wording | None) -> str:
+    if wording is None:
+        return ABSENT
+    return f"moves {wording.spread:.3f}; chance up to {wording.chance:.3f}"
 
 
 def multiple(value: float | None, of: float | None) -> str:

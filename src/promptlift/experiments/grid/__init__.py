@@ -1,0 +1,1 @@
+"""Experiment files: a grid of jobs under one cap, and what their runs come to together."""

@@ -1,0 +1,124 @@
+"""Plans every cell of an experiment file, then runs them under one cap."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from promptlift.data import Dataset
+from promptlift.data.taskfile import blaming
+from promptlift.errors import PromptliftError
+from promptlift.experiments import setting
+from promptlift.experiments.experiment import Watcher
+from promptlift.experiments.grid.cell import Cell, Engines
+from promptlift.experiments.grid.file import Test, locate, read_experiment, relative_to
+from promptlift.experiments.grid.purse import Purse
+from promptlift.experiments.job import DataOptions, ModelOptions
+from promptlift.experiments.plan import Forecast, fit_budgets, make_plan
+from promptlift.experiments.run import Run
+from promptlift.experiments.store import Store
+from promptlift.models import Ledger, ModelError
+
+Finished = tuple[Cell, Run]
+
+
+class Grid:
+    """An experiment file, checked and planned. Making one sends nothing; `run` does."""
+
+    def __init__(
+        self, name: str | Path, max_calls: int | None = None, max_cost: float | None = None
+    ) -> None:
+        self.path = locate(name)
+        self.file = read_experiment(self.path)
+        own = self.file.options
+        self.caps = ModelOptions.of(
+            max_calls=own.get("max_calls") if max_calls is None else max_calls,
+            max_cost=own.get("max_cost") if max_cost is None else max_cost,
+        )
+        self.arms: dict[str, None] = {}
+        self.rows = 0
+        self.missing_key: ModelError | None = None
+        planned = [each for test in self.file.tests for each in self._plan(test)]
+        models = list(dict.fromkeys(cell.job.model[0] for cell, _ in planned))
+        # One model's cells run together, so that only one is in memory.
+        planned.sort(key=lambda each: models.index(each[0].job.model[0]))
+        self.cells, forecasts = [cell for cell, _ in planned], [each for _, each in planned]
+        if self.file.focus and self.file.focus not in self.arms:
+            raise PromptliftError(
+                f"{self.path}: focus: no arm is called {self.file.focus!r}. "
+                f"They are: {', '.join(self.arms)}."
+            )
+        budgets = fit_budgets(forecasts, self.caps)
+        for cell, budget in zip(self.cells, budgets, strict=True):
+            cell.budget = budget
+        self.needs = list(map(Forecast.total, forecasts, budgets))
+        about = {"model": ", ".join(models), "arms": list(self.arms), "n": self.rows}
+        self.plan = make_plan(forecasts, budgets, self.caps, **about)
+
+    def run(
+        self,
+        watcher: Watcher | None = None,
+        on_run: Callable[[Cell, Run], None] = lambda cell, run: None,
+    ) -> list[Finished]:
+        """Each cell's run. `on_run` hears of it as it ends, with what it spent this time."""
+        purse, finished = Purse(self.caps, self.needs), []
+        for cell, run in self._run_here(purse, watcher or Watcher()):
+            kept = self._keep(run)
+            on_run(cell, run.model_copy(update={"run_id": kept.run_id}))
+            finished.append((cell, kept))
+        return sorted(finished, key=lambda each: list(map(id, self.cells)).index(id(each[0])))
+
+    def _plan(self, test: Test) -> Iterator[tuple[Cell, Forecast]]:
+        dataset = None
+        with blaming(f"{self.path}: {test.name}"), Engines() as engines:
+            for given in test.jobs():
+                job = relative_to(self.path.parent, given)
+                job.max_calls, job.max_cost = self.caps.max_calls, self.caps.max_cost
+                if dataset is None:
+                    dataset = self._load(test, job)
+                cell = Cell(test.name, job, dataset, job.budget)
+                with cell.open(engines) as experiment:
+                    job.model = job.model or [experiment.models[0].name]
+                    self.arms |= dict.fromkeys(experiment.plan.arms)
+                    self.rows += len(experiment.rows)
+                    try:
+                        for model in experiment.models if experiment.plan.calls else ():
+                            model.check()
+                    except ModelError as error:
+                        self.missing_key = error
+                    yield cell, experiment.forecast
+
+    def _load(self, test: Test, options: DataOptions) -> Dataset:
+        dataset = setting.load_data(options)
+        graders = (name for row in dataset.scored for name in dataset.graders_for(row))
+        known = list(dict.fromkeys(["quality", "pass_all", *graders]))
+        if unknown := [name for name in test.metrics if name not in known]:
+            raise PromptliftError(f"it has no metric {unknown[0]!r}. It has: {', '.join(known)}.")
+        return dataset
+
+    def _run_here(self, purse: Purse, watcher: Watcher) -> Iterator[Finished]:
+        if self.missing_key:
+            raise self.missing_key
+        with Engines() as engines:
+            for number, cell in enumerate(self.cells):
+                ledger = Ledger(*purse.allow(number))
+                with cell.open(engines, ledger) as experiment:
+                    run = experiment.run(watcher)
+                purse.spend(number, ledger.calls, ledger.most_billed)
+                purse.close(number)
+                yield cell, run
+                if experiment.was_interrupted:
+                    return
+
+    def _keep(self, run: Run) -> Run:
+        """Store a cell's result once: drop its unfinished runs, and a replay that adds nothing."""
+        with Store() as store:
+            for earlier in store.runs_of_cell(run.cell or ""):
+                if earlier.run_id == run.run_id:
+                    continue
+                if earlier.status != "complete":
+                    store.delete(earlier.run_id)
+                elif not run.calls and earlier.results == run.results:
+                    store.delete(run.run_id)
+                    run = earlier.model_copy(update={"picks": run.picks, "notes": run.notes})
+            run.ran_by = self.file.ran_by or run.ran_by
+            store.save(run)
+        return run

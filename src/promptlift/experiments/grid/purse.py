@@ -1,0 +1,35 @@
+"""One cap, shared out among the cells of a grid."""
+
+import math
+
+from promptlift.experiments.job import ModelOptions
+from promptlift.experiments.plan import Need
+
+Caps = tuple[int | None, float | None]
+
+
+class Purse:
+    """Each cell holds what it was planned to need, so that no other cell can spend it."""
+
+    def __init__(self, caps: ModelOptions, needs: list[Need]) -> None:
+        self.caps = caps
+        self.held = [Need(round(need.calls), 0, need.cost) for need in needs]
+        self.spent = [Need()] * len(needs)
+
+    def allow(self, cell: int, share: float = 1) -> Caps:
+        """Add a share of what no cell holds to this one's, and say what it may still spend."""
+        max_calls, max_cost, held = self.caps.max_calls, self.caps.max_cost, sum(self.held, Need())
+        calls = math.ceil(((max_calls or 0) - held.calls) * share)
+        self.held[cell] += Need(calls, 0, ((max_cost or 0) - held.cost) * share)
+        left = self.held[cell] + self.spent[cell] * -1
+        return (
+            None if max_calls is None else max(0, int(left.calls)),
+            None if max_cost is None else max(0.0, left.cost),
+        )
+
+    def spend(self, cell: int, calls: int, cost: float) -> None:
+        self.spent[cell] += Need(calls, 0, cost)
+
+    def close(self, cell: int) -> None:
+        """Free what a finished cell did not use."""
+        self.held[cell] = self.spent[cell]

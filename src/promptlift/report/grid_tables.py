@@ -1,0 +1,107 @@
+"""The tables of an experiment's report. Each is its headers and its rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from promptlift.experiments.grid.pooling import Pool, PooledArm, mean_over_sets
+from promptlift.experiments.grid.results import SuiteEntry
+from promptlift.measure.statistics import Estimate
+from promptlift.report.wording import ABSENT, interval, model_name, wording_effect
+
+Row = TypeVar("Row")
+Table = tuple[list[str], list[list[object]]]
+
+
+def table(
+    rows: Mapping[str, Row], first: str, columns: Mapping[str, Callable[[Row], object]]
+) -> Table:
+    """A column with nothing in it is left out."""
+    cells = {name: [cell(row) for row in rows.values()] for name, cell in columns.items()}
+    kept = {name: column for name, column in cells.items() if set(column) != {ABSENT}}
+    return [first, *kept], [list(row) for row in zip(rows, *kept.values(), strict=True)]
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}" if value else ABSENT
+
+
+def arm_names(pools: Sequence[Pool]) -> list[str]:
+    return list(dict.fromkeys(name for pool in pools for name in pool.arms))
+
+
+def mean_gain(pools: Sequence[Pool], name: str) -> Estimate | None:
+    """None unless the arm ran on every set, as a mean over fewer would not compare."""
+    gains = [gain for pool in pools if name in pool.arms and (gain := pool.arms[name].gain)]
+    return mean_over_sets(gains) if len(gains) == len(pools) else None
+
+
+def summary_table(pools: Sequence[Pool]) -> Table:
+    def on(pool: Pool, name: str) -> str:
+        if not (arm := pool.arms.get(name)):
+            return ABSENT
+        if not arm.against_baseline:
+            return f"scores {interval(arm.quality)}"
+        mark = {"better": " ▲", "worse": " ▼"}.get(arm.against_baseline.verdict, "")
+        return interval(arm.gain, signed=True) + mark
+
+    def row(name: str) -> list[object]:
+        arms = [pool.arms[name] for pool in pools if name in pool.arms]
+        return [
+            name,
+            *(on(pool, name) for pool in pools),
+            interval(mean_gain(pools, name), signed=True),
+            whole(fmean(arm.search_calls for arm in arms)),
+            whole(fmean(arm.search_tokens for arm in arms)),
+            whole(fmean(arm.tokens_per_example for arm in arms)),
+        ]
+
+    costs = ["Search calls", "Search tokens", "Tokens/row"]
+    headers = ["Arm", *(pool.test for pool in pools), "Mean gain", *costs]
+    return headers, list(map(row, arm_names(pools)))
+
+
+def pool_table(pool: Pool) -> Table:
+    def by_seed(arm: PooledArm) -> str:
+        gains = [f"{each.gain.value:+.3f}" for each in arm.seeds if each.gain]
+        return ", ".join(gains) if len(gains) > 1 else ABSENT
+
+    return table(
+        pool.arms,
+        "Arm",
+        {
+            "Quality [95%]": lambda arm: interval(arm.quality),
+            "Gain [95%]": lambda arm: interval(arm.gain, signed=True),
+            "Verdict": lambda arm: arm.against_baseline.verdict if arm.against_baseline else ABSENT,
+            "Gain by seed": by_seed,
+            "Errors": lambda arm: f"{fmean(each.errors for each in arm.seeds):,.4g}",
+            "Wording": lambda arm: wording_effect(arm.seeds[0].wording),
+            "Search calls": lambda arm: whole(arm.search_calls),
+            "Search tokens": lambda arm: whole(arm.search_tokens),
+            "Tokens/row": lambda arm: whole(arm.tokens_per_example),
+        },
+    )
+
+
+def focus_table(pools: Sequence[Pool], focus: str) -> Table:
+    def duel(pool: Pool, other: str) -> str:
+        if not {focus, other} <= pool.arms.keys():
+            return ABSENT
+        result = pool.duel(focus, other)
+        return f"{interval(result.gain, signed=True)} {result.verdict}"
+
+    others = [name for name in arm_names(pools) if name != focus]
+    rows: list[list[object]] = [[name, *(duel(pool, name) for pool in pools)] for name in others]
+    return ["Against", *(pool.test for pool in pools)], rows
+
+
+def entry_name(entry: SuiteEntry) -> str:
+    return model_name(entry.model) + ("" if entry.arm == "baseline" else f", {entry.arm}")
+
+
+def suite_table(entries: Sequence[SuiteEntry], groups: Mapping[str, Sequence[str]]) -> Table:
+    rows: list[list[object]] = [["Suite", "", *(interval(each.score) for each in entries)]]
+    for group, tests in groups.items():
+        rows.append([group, "", *(interval(each.groups[group]) for each in entries)])
+        rows += [["", test, *(interval(each.tests[test]) for each in entries)] for test in tests]
+    return ["Group", "Test", *map(entry_name, entries)], rows

@@ -1,0 +1,41 @@
+"""Where a run's figures come from."""
+
+from promptlift.experiments.findings import CEILING, WORN_AFTER, quality_of
+from promptlift.experiments.run import Run
+
+
+def provenance(run: Run) -> dict[str, str]:
+    """Plain text by heading. It holds no row, no gold and no path."""
+    dataset, job = run.dataset, run.job
+    about = dataset.about
+    held_out_only = run.kind != "benchmark" or any(arm.search for arm in run.results)
+    is_public = about.public and not dataset.private
+    return {
+        "Set": f"{dataset.name}, version {dataset.content_hash}, graded by {dataset.headline}",
+        "Split": f"{dataset.train:,} train and {dataset.held_out:,} held-out rows; scored "
+        f"{run.n:,} {'held-out rows' if held_out_only else 'rows'} in {run.groups:,} groups",
+        "Harness": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
+        "Repeats": f"{job.repeats} for each row" + ", with paraphrases" * job.paraphrases,
+        "Interval": "95%, clustered by group; gains are paired by row",
+        "Public": "yes, so a model may have trained on it"
+        if is_public
+        else "no" + "; private, so its rows and gold are left out" * dataset.private,
+        "Canary": about.canary or "none",
+        "Saturation": saturation(run),
+        "Held-out use": wear(run.picks),
+        "Run by": f"{run.ran_by or 'not recorded'}, {run.created:%Y-%m-%d}",
+    }
+
+
+def saturation(run: Run) -> str:
+    if run.status != "complete":
+        return "not measured"
+    best = max(map(quality_of, run.results))
+    return f"{'saturated' if best >= CEILING else 'not saturated'}: the best arm scores {best:.3f}"
+
+
+def wear(picks: int | None) -> str:
+    if picks is None:
+        return "not recorded"
+    count = f"picked a winner {picks} time{'s' * (picks != 1)}"
+    return count + ", so the rows are wearing out" * (picks >= WORN_AFTER)
