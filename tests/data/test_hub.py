@@ -84,10 +84,10 @@ class Hub(BaseHTTPRequestHandler):
 
 
 SCRIPT = """
-import datasets
 from promptlift.data import import_hf, load_dataset
 
 print(sorted((row.input, row.expected) for row in load_dataset("multiconer-en")))
+import datasets
 reviews = datasets.Dataset.from_dict({"text": ["Good", "Bad"], "label": ["pos", "neg"]})
 reviews.class_encode_column("label").to_parquet("reviews/test.parquet")
 imported = import_hf("reviews")

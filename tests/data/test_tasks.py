@@ -57,6 +57,11 @@ def test_a_label_task_replies_in_one_enum_field(load):
     assert "a, b, c" in dataset.task.instruction
 
 
+def test_labels_are_still_listed_under_another_grader(load):
+    dataset = load(rows_of(["yes", "no"] * 5), graders="exact_match")
+    assert "no, yes. Reply with the label alone." in dataset.task.instruction
+
+
 def test_a_schema_covers_the_whole_file(load):
     dataset = load(rows_of([{"who": [], "age": 3}, {"who": ["Ann"], "age": 3.5, "city": "Oslo"}]))
     assert dataset.task.answer_schema == {

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from promptlift import grading
 from promptlift.data import split
 from promptlift.data.example import Example, as_label, as_text, normalised
+from promptlift.grading.text import spans
 
 if TYPE_CHECKING:
     from promptlift.data.dataset import Dataset
@@ -176,9 +177,10 @@ def _not_in_input(dataset: "Dataset") -> Iterator[Problem]:
     missing: dict[str, list[tuple[Example, str]]] = {}
     for example in dataset.scored:
         if isinstance(example.expected, dict | list):
+            text = grading.fold(example.input)
             for path, value in _strings(example.expected, ""):
                 counts[path] += 1
-                if not grading.occurs(value, example.input):
+                if not any(spans(grading.fold(value), text)):
                     missing.setdefault(path, []).append((example, value))
     absent = {
         example.line: (example, value)
@@ -225,9 +227,7 @@ def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator
         has_rules = example.grader_options or example.response_schema or dataset.task.gates
         if has_rules or not surely_applies(headline, example.expected):
             return quality(dataset, example, dataset.ideal_reply(example) or "")
-        # The gold alone decides now, and one number stands for all that are written alike.
-        gold = repr(example.expected)
-        key = headline, re.sub("[1-9]", "1", gold) if headline == "numeric_close" else gold
+        key = headline, _likeness(headline, repr(example.expected))
         if key not in scores:
             scores[key] = quality(dataset, example, dataset.ideal_reply(example) or "")
         return scores[key]
@@ -238,6 +238,15 @@ def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator
         "gold that its own headline grader scores below 1",
         "No reply may be able to score 1: correct the gold, the grader or its options.",
     )
+
+
+def _likeness(grader: str, gold: str) -> str:
+    """Equal for golds that must score alike against themselves, so that one stands for all."""
+    if grader == "numeric_close":
+        return re.sub("[1-9]", "1", gold)
+    if grader == "field_f1" and "<" not in gold:
+        return ""  # JSON reads back as it was written, unless it holds a <think> tag.
+    return gold
 
 
 def _against_schema(dataset: "Dataset") -> Iterator[Problem]:

@@ -70,7 +70,7 @@ def _read(path: Path, hub: Hub) -> list[Record]:
 
 def from_hub(hub: Hub) -> Corpus:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
+    import huggingface_hub.constants
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # In case it was imported earlier.
     if hub.conll_files and hub.split not in hub.conll_files:

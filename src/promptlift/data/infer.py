@@ -17,6 +17,15 @@ NUMBER = re.compile(r"[-−+]?[$€£]?\s?-?(?!0\d)(\d[\d,.\s]*|\.\d+)([eE][-+]?
 
 STRUCTURED = ["field_f1", "exact_match"]
 FREE_TEXT = ["token_f1", "exact_match"]
+FREE_ANSWER_GRADERS = {
+    "token_f1",
+    "numeric_close",
+    "contains_all",
+    "grounding_overlap",
+    "glossary_consistency",
+    "unit_tests",
+    "injection_resistance",
+}
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
 
 
@@ -42,6 +51,11 @@ def _graders_in_use(task: Task, examples: list[Example]) -> set[str]:
     return {name for names in lists for name in names} | set(task.graders)
 
 
+def _headlines(task: Task, examples: list[Example]) -> set[str]:
+    lists = {(*example.graders, *task.graders) for example in examples}
+    return {grading.headline(names) for names in lists if names}
+
+
 def _is_structured(gold: Any) -> bool:
     return isinstance(gold, dict | list)
 
@@ -54,15 +68,15 @@ def _is_number(gold: Any) -> bool:
 
 def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
     """The distinct gold, where it repeats. Listing free answers in a prompt would leak them."""
+    if stated := _stated_labels(task, examples):
+        return stated
     spellings = Counter(
         (type(example.expected), example.expected)
         for example in examples
         if example.expected is not None
         and not _is_structured(example.expected)
-        and (not (names := example.graders + task.graders) or "label_accuracy" in names)
+        and _may_grade_labels(example.graders + task.graders)
     )
-    if stated := _stated_labels(task, examples):
-        return stated
     counts: Counter[str] = Counter()
     labels: dict[str, Any] = {}
     for (_, gold), count in sorted(spellings.items(), key=lambda s: (-s[1], repr(s[0][1]))):
@@ -74,6 +88,10 @@ def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
     if not labels or not _are_labels(counts, list(labels.values())):
         return None
     return [labels[key] for key in sorted(labels, key=lambda key: (key.isdigit() * len(key), key))]
+
+
+def _may_grade_labels(graders: list[str]) -> bool:
+    return "label_accuracy" in graders or FREE_ANSWER_GRADERS.isdisjoint(graders)
 
 
 def _stated_labels(task: Task, examples: list[Example]) -> list[Any] | None:
@@ -135,11 +153,6 @@ def _choose_graders(task: Task, examples: list[Example], own_schema: bool) -> No
 
 def _schema(task: Task, examples: list[Example], graders: set[str]) -> Schema | None:
     golds = [e.expected for e in examples if e.expected is not None and not e.response_schema]
-    headlines = {
-        grading.headline([*names, *task.graders])
-        for names in {tuple(example.graders) for example in examples}
-        if names or task.graders
-    }
     if golds and all(map(_is_structured, golds)):
         if not graders & {*STRUCTURED, *SCHEMA_GRADERS, "coverage"}:
             return None
@@ -150,7 +163,12 @@ def _schema(task: Task, examples: list[Example], graders: set[str]) -> Schema | 
     labelled_alike = not any(
         example.grader_options.get("labels", task.labels) != task.labels for example in examples
     )
-    if golds and task.labels and labelled_alike and headlines == {"label_accuracy"}:
+    if (
+        golds
+        and task.labels
+        and labelled_alike
+        and _headlines(task, examples) == {"label_accuracy"}
+    ):
         return label_schema(task.labels)
     return None
 
@@ -161,7 +179,7 @@ def _instruction(task: Task, examples: list[Example], graders: set[str], golds: 
     if first and all(example.response_schema == first for example in examples):
         schema = first
     listed = ", ".join(map(as_text, task.labels or ()))
-    if task.labels and not any(map(_is_structured, golds)):
+    if task.labels and len(_headlines(task, examples)) == 1 and not any(map(_is_structured, golds)):
         field = answer_field(schema)
         form = f'with JSON: {{"{field}": <the label>}}' if field else "with the label alone"
         return f"Classify the input as exactly one of these labels: {listed}. Reply {form}."

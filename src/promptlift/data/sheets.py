@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from promptlift.data.columns import USUAL_NAMES, column_key
-from promptlift.data.table import MAX_BYTES, MAX_COLUMNS, Row, Table, check_size, collect
+from promptlift.data.table import MAX_BYTES, Row, Table, check_size, collect
 from promptlift.errors import PromptliftError
 
 Line = tuple[int, list[str]]
 
+MAX_CELLS = 10_000_000
 HEAD = 50
 """How many lines are looked at to find the delimiter and the header."""
 DELIMITER_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
@@ -109,7 +110,6 @@ def _table(lines: Iterator[Line], wanted: Sequence[str]) -> Table:
         return collect([])
     at = _find_header(head, wanted)
     header, body = head[at][1], head[at + 1 :]
-    check_size(len(header), MAX_COLUMNS, "columns")
     notes = [f"Header: line {head[at][0]}; what is above it is skipped."] if at else []
     if _is_data(header, body, wanted):
         header, body = [""] * len(header), head[at:]
@@ -175,6 +175,7 @@ def read_workbook(path: Path, wanted: Sequence[str]) -> Table:
         return min(names, 2), sum(_width(cells) > 1 for cells in head) > 1
 
     sheet = max(sheets, key=fit)
+    check_size(sheet.height * sheet.width, MAX_CELLS, "cells")
     table = _table(_sheet_lines(sheet), wanted)
     if len(sheets) > 1:
         table.notes.insert(0, f"Sheet: {sheet.name}; the others are skipped.")

@@ -175,7 +175,7 @@ def _check_row_options(examples: list[Example]) -> None:
             if (choice := canonical((example.graders, options))) not in seen:
                 seen.add(choice)
                 with blaming(f"line {example.line}"):
-                    grading.check_options(example.graders, options)
+                    grading.check_options(example.graders or grading.GRADERS, options)
 
 
 def _column_notes(columns: Columns, source: Source) -> list[str]:

@@ -9,7 +9,6 @@ from promptlift.errors import PromptliftError
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 500_000
-MAX_COLUMNS = 16_384
 MAX_DEPTH = 32
 
 Row = tuple[int, dict[str, Any]]
