@@ -15,6 +15,8 @@ if TYPE_CHECKING:
         optimize,
         run_experiment,
         runs,
+        techniques,
+        tool,
         worst_rows,
     )
     from promptlift.data import import_hf, load_dataset
@@ -38,6 +40,8 @@ __all__ = [
     "optimize",
     "run_experiment",
     "runs",
+    "techniques",
+    "tool",
     "worst_rows",
 ]
 

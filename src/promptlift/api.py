@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
 from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.job import Job, Kind
+from promptlift.experiments.job import Job, Kind, TechniqueOptions
 from promptlift.experiments.leaderboard import leaderboard as leaderboard
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store, StoredOutcome
+from promptlift.experiments.techniques import TechniqueRecord, list_techniques
 from promptlift.export import Export, export_files
 from promptlift.programs import Program
+from promptlift.programs.tools import tool as tool
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast
 
@@ -61,6 +63,11 @@ def run_experiment(
     grid = Grid(file, max_calls, max_cost)
     require_consent(grid.plan, yes)
     return run_and_report(grid, Path(out), Screen(stderr=True))
+
+
+def techniques(dataset: str | Path | None = None, **options: Any) -> list[TechniqueRecord]:
+    """Every technique, with its figure where this model and dataset have a complete run."""
+    return list_techniques(TechniqueOptions.of(dataset=dataset, **options))
 
 
 def runs() -> list[Run]:

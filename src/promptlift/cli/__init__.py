@@ -5,11 +5,21 @@ Commands import the library inside their bodies, so that `--help` does not wait 
 
 import sys
 
-from promptlift.cli import datasets, export, grid, leaderboard, measuring, runs
+from promptlift.cli import datasets, export, grid, leaderboard, measuring, runs, techniques
 from promptlift.cli.app import app
 from promptlift.errors import PromptliftError
 
-__all__ = ["app", "datasets", "export", "grid", "leaderboard", "main", "measuring", "runs"]
+__all__ = [
+    "app",
+    "datasets",
+    "export",
+    "grid",
+    "leaderboard",
+    "main",
+    "measuring",
+    "runs",
+    "techniques",
+]
 
 
 def main(arguments: list[str] | None = None) -> None:

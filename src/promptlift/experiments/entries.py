@@ -12,6 +12,7 @@ from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.programs import Program, from_prompt, from_technique
 from promptlift.programs.library import expand_techniques
+from promptlift.programs.tools import find_tools, load_tools
 from promptlift.yaml_files import read_text
 
 BASELINE = "baseline"
@@ -43,7 +44,10 @@ def entries_for(job: Job, dataset: Dataset, models: list[Model]) -> list[Entry]:
     """The job's arms, the baseline first."""
     if len(models) > 1 and job.kind != "compare":
         raise PromptliftError(f"`{job.kind}` takes one --model. `compare` takes several.")
+    for path in job.tools:
+        load_tools(path)
     entries = [entry for model in models for entry in entries_on(model, job, dataset)]
+    find_tools([name for entry in entries for name in entry.program.tools])
     if job.kind == "compare" and len(entries) < 2:
         raise PromptliftError("There is nothing to compare. Add --techniques, --prompt or --model.")
     taken = Counter[str]()
@@ -68,7 +72,7 @@ def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
         entry(name, from_prompt(text, dataset, enforce_schema=enforce)) for name, text in texts
     ]
     saved = [entry(Path(path).name, Program.load(path), is_saved=True) for path in job.program]
-    names = expand_techniques(job.technique or default_techniques(job))
+    names = expand_techniques(job.technique or default_techniques(job, dataset))
     techniques = [entry(name, from_technique(name, dataset)) for name in names]
     direct = entry("direct", from_technique("direct", dataset))
     if job.kind != "compare" and len(prompts + saved + techniques) > 1:
@@ -112,7 +116,9 @@ def searches_from(start: Entry, job: Job) -> list[Entry]:
     ]
 
 
-def default_techniques(job: Job) -> list[str]:
+def default_techniques(job: Job, dataset: Dataset) -> list[str]:
+    if job.kind != "compare" and dataset.task.technique:
+        return [] if job.program or job.prompt or job.prompt_text else [dataset.task.technique]
     has_rivals = job.program or len(job.model) > 1 or len(job.prompt + job.prompt_text) > 1
     return ["literature"] if job.kind == "compare" and not has_rivals else []
 

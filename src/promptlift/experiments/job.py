@@ -68,6 +68,12 @@ class DataOptions(Options):
     private: bool = option(False, "Keep the rows and their gold out of reports and exports.")
 
 
+class TechniqueOptions(DataOptions):
+    dataset: Annotated[str, BeforeValidator(as_text)] = option("", "Show this dataset's figures.")
+    model: Text = option(None, "Show this model's figures. Default: the dataset's latest model.")
+    base_url: Several = option([], "Count only the runs on this server.")
+
+
 class ModelOptions(Options):
     model: Several = option(
         [], "A LiteLLM name, or local/<Hub id or path>. Default: Ollama, else the embedded model."
@@ -89,6 +95,7 @@ class ProgramOptions(Options):
     prompt: Several = option([], "A file with your prompt: text, or a JSON list of chat messages.")
     prompt_text: Several = option([], "A prompt itself, in place of a file.")
     program: Several = option([], "A Program file, as `optimize` writes.")
+    tools: Several = option([], "A Python file with your own tools, for `react`. Repeatable.")
     enforce_schema: bool = option(False, "Hold your own prompt's replies to the answer schema.")
     temperature: float | None = option(None, "Sampling temperature. Default: 0.", ge=0, le=2)
     max_tokens: int | None = option(None, "The limit on a reply. Default: set by the task.", ge=1)

@@ -68,7 +68,7 @@ class Grader:
             if not row["output"]:
                 return Score(0.0)  # An empty reply scores 0 anyway, and must not end the run.
             raise PromptliftError(
-                f"The grader {self.name} raised {_described(error)} on the reply "
+                f"The grader {self.name} raised {described(error)} on the reply "
                 f"{clip(row['output'])!r}. Make it return a score for every reply."
             ) from error
         if result is None:
@@ -121,22 +121,26 @@ def find_grader(name: str) -> Grader:
     raise PromptliftError(f"Unknown grader {clip(repr(name))}. {fix}")
 
 
-def load_graders(path: str | Path) -> list[str]:
-    """Run a user's Python file, and give the names of the graders that it registers."""
-    path = Path(path)
-    module = types.ModuleType(f"promptlift_graders_{path.stem}")
+def run_file(path: Path, contents: str) -> None:
+    """Run a user's Python file, for the graders or the tools that it registers."""
+    module = types.ModuleType(f"promptlift_{contents}_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    before = dict(GRADERS)
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise PromptliftError(f"Cannot load graders from {path}: {_described(error)}") from error
+        raise PromptliftError(f"Cannot load {contents} from {path}: {described(error)}") from error
+
+
+def load_graders(path: str | Path) -> list[str]:
+    """Run a user's Python file, and give the names of the graders that it registers."""
+    before = dict(GRADERS)
+    run_file(Path(path), "graders")
     names = [name for name, entry in GRADERS.items() if entry is not before.get(name)]
     if not names:
         raise PromptliftError(f"{path} has no grader. Put @promptlift.grader above a function.")
     return names
 
 
-def _described(error: BaseException) -> str:
+def described(error: BaseException) -> str:
     return clip(f"{type(error).__name__}: {error}", 300)

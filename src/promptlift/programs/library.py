@@ -12,6 +12,7 @@ from promptlift.paths import bundled
 from promptlift.programs.program import Program, Stage, Turn
 from promptlift.programs.reasoning import format_request
 from promptlift.programs.render import fill
+from promptlift.programs.tools import equipped
 
 INPUT_TURN: Turn = {"role": "user", "content": "{input}"}
 
@@ -68,7 +69,7 @@ def from_technique(technique: str, dataset: Dataset) -> Program:
     }
     if program.flow != "chain" and dataset.headline and GRADERS[dataset.headline].built_in:
         program = program.changed(headline=dataset.headline, labels=task.labels)
-    return program.changed(stages=stages, answer_schema=task.answer_schema)
+    return equipped(program.changed(stages=stages, answer_schema=task.answer_schema), task.tools)
 
 
 def from_prompt(text: str, dataset: Dataset, *, enforce_schema: bool = False) -> Program:

@@ -1,5 +1,6 @@
 """Graders of how a reply came about: its tool calls and its samples."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -69,6 +70,9 @@ def _same_call(gold: Call, call: Call) -> bool:
         return True
     if not (_succeeded(gold) and _succeeded(call)):
         return False
+    wanted, given = parse_number(gold["result"]), parse_number(call["result"])
+    if wanted is not None and given is not None:
+        return math.isclose(wanted, given, rel_tol=1e-14)
     return fold(as_text(gold["result"])) == fold(as_text(call["result"]))
 
 

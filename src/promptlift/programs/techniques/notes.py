@@ -47,4 +47,4 @@ def affirms(notes: str, key: str) -> bool:
 
 
 def numbered(items: Iterable[str]) -> str:
-    return "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
+    return "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1)) or "(none)"

@@ -19,11 +19,6 @@ class Skeleton(Technique):
         points = listed(self.outline().output, self.expand.written.most_calls)
         parts = [self.expand(outline=numbered(points), point=point).output for point in points]
         finished = all(call.reply.finish == "stop" for call in self.attempt.calls[1:])
-        if self.wants_prose and any(parts) and finished:
+        if self.wants_bare(*GRADERS_OF_PROSE) and any(parts) and finished:
             return "\n\n".join(filter(None, parts))
         return self.answer(parts=numbered(parts)).output
-
-    @property
-    def wants_prose(self) -> bool:
-        has_schema = self.attempt.schema or self.program.answer_schema
-        return self.attempt.headline in GRADERS_OF_PROSE and not has_schema
