@@ -36,7 +36,7 @@ class Tool:
     @cached_property
     def checked(self) -> TypeAdapter[Any]:
         """Validating arguments with it calls the function."""
-        return TypeAdapter(self.function)
+        return TypeAdapter(self.function)  # type: ignore[arg-type]
 
     @property
     def schema(self) -> dict[str, Any]:
