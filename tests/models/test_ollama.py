@@ -3,7 +3,7 @@ from asking import SCHEMA, ask, echo
 from scripted import Raw, completion, in_turn, ollama_reply
 
 from promptlift.models import Ledger, ModelError
-from promptlift.models.ollama import address, running_chat_model
+from promptlift.models.ollama import address, running_chat_models
 
 LONG = "a few more words " * 3000
 
@@ -74,7 +74,7 @@ def test_the_default_is_a_running_chat_model_on_this_machine(ollama, model_at):
         {"name": "vectors:latest", "capabilities": ["embedding"]},
         {"name": "large:cloud", "remote_host": "elsewhere"},
     ]
-    assert running_chat_model() is None
+    assert running_chat_models() == []
     ollama.models.append({"name": "small:3b"})
     assert model_at(name=None).name == "ollama/small:3b"
     assert not ollama.requests
