@@ -67,7 +67,7 @@ def test_chain_of_note_writes_its_notes_ahead_of_the_answer_in_one_reply(run):
 @pytest.mark.parametrize(
     "plan",
     [
-        '{"questions": ["One?", "Two?", "One?", "Three?", "Four?"]}',
+        '{"questions": ["...", "One?", "Two?", "One?", "Three?", "Four?"]}',
         '```json\n["One?", "Two?", "Three?"]\n```',
         "Here they are:\n1. One?\n2) Two?\n- Three?",
         "One?\n\nTwo?\nThree?",

@@ -62,6 +62,11 @@ def test_reasoning_in_another_style_is_no_demo(prepared, technique):
     assert "has 0 of its" in arm.search.notes[0]
 
 
+@pytest.mark.parametrize("echo", ["The right answer is: {1}", "Ticket #{0}#", "..."])
+def test_an_echo_of_the_hint_or_the_input_is_no_demo(prepared, echo):
+    assert not prepared("contrastive-cot", solver(echo))[1]
+
+
 def test_a_model_with_one_answer_is_shown_the_gold_for_the_other(prepared):
     arm, shown = prepared("self-ask", solver(alone=lambda number: "even"))
     assert labels_of(shown) == ["even", "odd"]

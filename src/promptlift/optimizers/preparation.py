@@ -21,6 +21,7 @@ HINT = (
     "The right answer is: {gold}\n"
     "Reason your way to it from the input, as if you had not been told."
 )
+ECHO_OF_HINT = re.compile(r"right answer is:|been told", re.IGNORECASE)
 
 
 def lacks_demos(program: Program) -> bool:
@@ -87,7 +88,7 @@ class Collector:
         return has_room and self.shown[answer_of(row)] < self.share
 
     def keep(self, row: Example, demo: Demo) -> None:
-        if self.wants(row) and is_worked(self.stage, demo["reply"]):
+        if self.wants(row) and is_worked(self.stage, demo["reply"], row.input):
             self.found[row.id] = demo
             self.shown[answer_of(row)] += 1
 
@@ -121,7 +122,10 @@ def answer_of(row: Example) -> str:
     return row.id if row.expected is None else normalised(row.expected)
 
 
-def is_worked(stage: Stage, reply: str) -> bool:
+def is_worked(stage: Stage, reply: str, input: str) -> bool:
     """Whether a reply shows the kind of reasoning that the stage's demos are there to teach."""
     reasoning = reasoning_of(reply) if stage.gives == "reasoned answer" else reply
-    return bool(re.search(r"\w", reasoning) and re.search(stage.worked_pattern, reasoning))
+    # A weak model fills the space with a copy of the input or of the hint.
+    is_copy = normalised(reasoning) in normalised(input) or ECHO_OF_HINT.search(reasoning)
+    has_style = re.search(r"\w", reasoning) and re.search(stage.worked_pattern, reasoning)
+    return bool(has_style and not is_copy)

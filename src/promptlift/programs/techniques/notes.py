@@ -16,7 +16,7 @@ def listed(notes: str, most: int) -> list[str]:
     """The first distinct items of a list, in JSON, in bullets or one a line."""
     body = Reading(notes).body
     items = (as_text(item).strip() for item in _json_items(body) or _plain_items(body))
-    return list(dict.fromkeys(filter(None, items)))[:most]
+    return list(dict.fromkeys(item for item in items if re.search(r"\w", item)))[:most]
 
 
 def _json_items(body: str) -> list[Any]:
