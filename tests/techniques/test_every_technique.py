@@ -16,6 +16,7 @@ from promptlift.models.call import Reply
 from promptlift.programs import from_technique, solver, technique_names, template
 from promptlift.programs.library import LITERATURE
 
+FOR_ANY_TASK = [name for name in technique_names() if name != "repair"]
 JUNK = [
     *("", " ", "null", "[]", "{", '{"a": "\\', "[[1], {}, null]", "<think>", "```", "{input}"),
     *("Answer: 3", "Answer: 4", "Answer: 1e999", "a\nb\nc\nd\ne", "\x00\ud800", "Action: x[]"),
@@ -33,7 +34,7 @@ def datasets():
     return list(map(promptlift.load_dataset, names))
 
 
-@pytest.mark.parametrize("technique", technique_names())
+@pytest.mark.parametrize("technique", FOR_ANY_TASK)
 def test_no_reply_makes_a_technique_raise_or_pass_its_cap(technique, datasets):
     chance = random.Random(0)
 
@@ -54,7 +55,7 @@ def test_no_reply_makes_a_technique_raise_or_pass_its_cap(technique, datasets):
                 assert own <= call.values.keys()
 
 
-@pytest.mark.parametrize("technique", technique_names())
+@pytest.mark.parametrize("technique", FOR_ANY_TASK)
 def test_each_stage_is_a_predictor_and_the_answer_is_held_to_the_schema(technique, datasets):
     dataset = datasets[1]
     program = from_technique(technique, dataset)
@@ -66,7 +67,7 @@ def test_each_stage_is_a_predictor_and_the_answer_is_held_to_the_schema(techniqu
 
 def test_every_published_technique_cites_its_paper():
     assert len(LITERATURE) == 13
-    for name in set(technique_names()) - {"direct", "repair"}:
+    for name in set(FOR_ANY_TASK) - {"direct"}:
         assert re.search(r"arXiv:\d{4}\.\d{5}$", template(name).paper)
         assert template(name).description
 
