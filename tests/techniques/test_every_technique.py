@@ -14,9 +14,9 @@ import promptlift
 from promptlift.measure.outcome import begin, conclude
 from promptlift.models.call import Reply
 from promptlift.programs import from_technique, solver, technique_names, template
-from promptlift.programs.library import LITERATURE
+from promptlift.programs.library import LITERATURE, expand_techniques
 
-FOR_ANY_TASK = [name for name in technique_names() if name != "repair"]
+FOR_ANY_TASK = expand_techniques(["all"])
 JUNK = [
     *("", " ", "null", "[]", "{", '{"a": "\\', "[[1], {}, null]", "<think>", "```", "{input}"),
     *("Answer: 3", "Answer: 4", "Answer: 1e999", "a\nb\nc\nd\ne", "\x00\ud800", "Action: x[]"),

@@ -38,7 +38,8 @@ def technique_names() -> list[str]:
 
 
 def expand_techniques(names: list[str]) -> list[str]:
-    sets = {"literature": LITERATURE, "all": technique_names()}
+    for_any_task = [name for name in technique_names() if name != "repair"]
+    sets = {"literature": LITERATURE, "all": for_any_task}
     return list(dict.fromkeys(each for name in names for each in sets.get(name, [name])))
 
 
