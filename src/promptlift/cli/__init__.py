@@ -5,12 +5,23 @@ Commands import the library inside their bodies, so that `--help` does not wait 
 
 import sys
 
-from promptlift.cli import datasets, export, grid, leaderboard, measuring, runs, techniques
+from promptlift.cli import (
+    check,
+    datasets,
+    export,
+    grid,
+    leaderboard,
+    measuring,
+    runs,
+    techniques,
+    web,
+)
 from promptlift.cli.app import app
 from promptlift.errors import PromptliftError
 
 __all__ = [
     "app",
+    "check",
     "datasets",
     "export",
     "grid",
@@ -19,6 +30,7 @@ __all__ = [
     "measuring",
     "runs",
     "techniques",
+    "web",
 ]
 
 

@@ -1,0 +1,43 @@
+"""The templates, and what they may call."""
+
+from datetime import datetime
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from promptlift.data.example import as_text
+from promptlift.report import wording
+from promptlift.report.console import excerpt
+from promptlift.report.html import charts
+
+HERE = Path(__file__).parent
+STYLESHEET = HERE / "style.css"
+
+
+def environment(*folders: Path) -> Environment:
+    """The shared templates, with those of other folders. Every value is escaped."""
+    templates = Environment(
+        loader=FileSystemLoader([*folders, HERE / "templates"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "as_text": as_text,
+        "count": "{:,.0f}".format,
+        "dollars": wording.dollars,
+        "excerpt": excerpt,
+        "interval": wording.interval,
+        "multiple": wording.multiple,
+        "number": wording.number,
+        "percent": charts.percent,
+        "spending": wording.spending,
+        "when": when,
+    }
+    templates.globals["charts"] = charts
+    return templates
+
+
+def when(moment: datetime) -> str:
+    return f"{moment.astimezone():%d %b %Y, %H:%M}".lstrip("0")

@@ -1,0 +1,135 @@
+"""A run's result, arranged for the page and for the report."""
+
+from base64 import b64encode
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from promptlift.errors import PromptliftError
+from promptlift.experiments.findings import standing
+from promptlift.experiments.rows import Pairing, against_baseline
+from promptlift.experiments.run import Arm, Run
+from promptlift.experiments.store import Store
+from promptlift.report.html.environment import STYLESHEET, environment
+from promptlift.report.provenance import provenance
+from promptlift.report.wording import prompt_diff, prompt_text
+
+MOST_LABELS = 20
+SIGNATURE = b'<meta name="generator" content="promptlift">'
+LINE_KINDS = {"+": "added", "-": "removed", " ": "kept"}
+
+
+class Confusion(NamedTuple):
+    answers: list[str]
+    """The columns. Answers that do not fit are counted together, in one more."""
+    rows: dict[str, list[int]]
+    left_out: int
+
+
+@dataclass
+class Result:
+    """One arm beside the baseline. Of a private dataset it holds figures, and nothing else."""
+
+    pairing: Pairing
+
+    @classmethod
+    def of(cls, store: Store, run: Run, arm: str | None = None) -> "Result":
+        return cls(against_baseline(store, run, arm))
+
+    @property
+    def run(self) -> Run:
+        return self.pairing.after.run
+
+    @property
+    def arm(self) -> Arm:
+        return self.pairing.after.arm
+
+    @property
+    def shown(self) -> list[Arm]:
+        return [side.arm for side in self.pairing.sides]
+
+    @property
+    def ranked(self) -> list[Arm]:
+        """The baseline, then the rest from the best down."""
+        baseline, *rivals = self.run.results
+        return [baseline, *sorted(rivals, key=standing, reverse=True)]
+
+    @property
+    def gains(self) -> list[tuple[str, Arm]]:
+        return [(arm.name, arm) for arm in self.ranked[1:]]
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        return provenance(self.run)
+
+    @property
+    def by_grader(self) -> dict[str, list[float | None]]:
+        names = dict.fromkeys(name for arm in self.shown for name in arm.graders)
+        return {name: [arm.graders.get(name) for arm in self.shown] for name in names}
+
+    @property
+    def by_tag(self) -> dict[str, list[float | None]]:
+        tags = {} if self.pairing.is_private else self.arm.tags
+        return {
+            f"{tag} ({own.rows:,})": [arm.tags[tag].value for arm in self.shown]
+            for tag, own in tags.items()
+        }
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        """Where there are many labels, those with the most wrong replies."""
+        if not self.arm.labels or self.pairing.is_private:
+            return None
+        table = {gold: Counter(row) for gold, row in self.arm.labels.confusion.items()}
+        by_errors = sorted(table, key=lambda gold: table[gold][gold] - table[gold].total())
+        golds = sorted(by_errors[:MOST_LABELS])
+        given = sum((table[gold] for gold in golds), Counter[str]())
+        answers = golds + [answer for answer, _ in given.most_common() if answer not in golds][:3]
+        rows = {gold: [table[gold][answer] for answer in answers] for gold in golds}
+        if given.keys() - set(answers):
+            answers.append("(other)")
+            rows = {gold: [*row, table[gold].total() - sum(row)] for gold, row in rows.items()}
+        return Confusion(answers, rows, len(table) - len(golds))
+
+    @cached_property
+    def prompt(self) -> list[tuple[str, str]]:
+        return prompt_lines(self.pairing)
+
+
+def prompt_lines(pairing: Pairing) -> list[tuple[str, str]]:
+    """The second side's prompt, each line `added`, `removed` or `kept` from the first's.
+
+    A private dataset gives none: demos are its rows, and a proposer may quote them.
+    """
+    if pairing.is_private:
+        return []
+    before, after = pairing.before.arm.program, pairing.after.arm.program
+    diff = prompt_diff(before, after) or [f" {line}" for line in prompt_text(after).splitlines()]
+    return [(LINE_KINDS[line[0]], line[1:]) for line in diff]
+
+
+def report(store: Store, run: Run) -> str:
+    """The result page as one HTML file, which loads nothing and runs no script."""
+    style = STYLESHEET.read_text(encoding="utf-8")
+    fingerprint = b64encode(sha256(style.encode()).digest()).decode()
+    template = environment().get_template("report.html")
+    page = template.render(result=Result.of(store, run), style=style, fingerprint=fingerprint)
+    return page.encode(errors="replace").decode()
+
+
+def write_report(run_id: str = "latest", out: Path | None = None) -> Path:
+    """Write a run's report, by default to RUN.html. It replaces nothing but another report."""
+    with Store() as store:
+        run = store.load(run_id)
+        page = report(store, run)
+    out = out or Path(f"{run.run_id}.html")
+    if out.is_dir():
+        out /= f"{run.run_id}.html"
+    if out.is_file() and (old := out.read_bytes()) and SIGNATURE not in old:
+        raise PromptliftError(f"{out} exists, and is not a report. Choose another --out.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(page.encode())
+    return out

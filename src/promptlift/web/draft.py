@@ -1,0 +1,103 @@
+"""A run that is being set up: the form, with what the page has found out about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from promptlift.data import Dataset, Preview, preview
+from promptlift.errors import PromptliftError
+from promptlift.experiments.background import JobQueue
+from promptlift.experiments.experiment import Experiment
+from promptlift.experiments.plan import Plan
+from promptlift.experiments.setting import load_data
+from promptlift.grading import GRADERS
+from promptlift.models.choice import models_at_hand
+from promptlift.optimizers import OPTIMIZERS, preset
+from promptlift.programs import technique_names, template
+from promptlift.web import uploads
+from promptlift.web.form import RunForm, default
+
+FIRST_ROWS = 5
+
+
+@dataclass
+class Draft:
+    form: RunForm
+    plan: Plan | None = None
+    error: str | None = None
+    data_error: str | None = None
+
+    def __post_init__(self) -> None:
+        self.source = uploads.locate(self.form.dataset)
+        self.dataset: Dataset | None = None
+        try:
+            self.dataset = load_data(self.form.data_options())
+        except PromptliftError as error:
+            self.data_error = str(error).replace(self.source, self.name)
+
+    @classmethod
+    def begin(cls, key: str) -> "Draft":
+        """With the likely columns of an upload already chosen."""
+        source = uploads.locate(key)
+        columns: dict[str, Any] = {} if source == key else preview(source).guessed
+        return cls(RunForm(dataset=key, algo=default("algo"), **columns))
+
+    def estimate(self) -> None:
+        """Find what the run would take, or what is wrong with it. Nothing is sent."""
+        if self.dataset is None:
+            self.error = self.data_error
+            return
+        try:
+            with Experiment(self.form.job(), self.dataset) as experiment:
+                self.plan = experiment.plan
+        except PromptliftError as error:
+            self.error = str(error)
+
+    def start(self, queue: JobQueue) -> str | None:
+        """The id of the run, or None if the form needs another look."""
+        self.estimate()
+        if self.plan is None:
+            return None
+        try:
+            return queue.start(self.form.job(), confirmed=self.form.confirmed == self.agreement)
+        except PromptliftError as error:
+            self.error = str(error)
+            return None
+
+    @property
+    def agreement(self) -> str | None:
+        """Ties a confirmation to the estimate that was on show."""
+        return self.plan and f"{self.plan.model} {self.plan.calls} {self.plan.tokens}"
+
+    @property
+    def name(self) -> str:
+        return Path(self.source).name
+
+    @property
+    def is_upload(self) -> bool:
+        return self.source != self.form.dataset
+
+    @cached_property
+    def first_rows(self) -> Preview:
+        if self.is_upload:
+            return preview(self.source, FIRST_ROWS)
+        shown = self.dataset.train if self.dataset and not self.dataset.private else []
+        rows = [{"input": row.input, "gold": row.expected} for row in shown[:FIRST_ROWS]]
+        return Preview(["input", "gold"], rows, {})
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [*models_at_hand(), self.form.model])))
+
+    @property
+    def graders(self) -> list[str]:
+        return sorted(GRADERS)
+
+    @property
+    def techniques(self) -> dict[str, str]:
+        return {name: template(name).description for name in technique_names() if name != "direct"}
+
+    @property
+    def optimizers(self) -> dict[str, str]:
+        return {name: preset(name).description for name in OPTIMIZERS}
