@@ -41,15 +41,19 @@ def option(default: Any, text: str, **bounds: Any) -> Any:
     return Field(default=default, description=text, **bounds)
 
 
+def as_fields(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    return {SPELLINGS.get(name, name): value for name, value in given.items()}
+
+
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def of(cls, **options: Any) -> Self:
         """From options as a caller spells them. None stands for the default."""
-        given = {name: value for name, value in options.items() if value is not None}
         try:
-            return cls(**{SPELLINGS.get(name, name): value for name, value in given.items()})
+            return cls(**as_fields(options))
         except ValidationError as error:
             raise PromptliftError(explain(error)) from error
 
@@ -82,7 +86,7 @@ class ModelOptions(Options):
     price: Text = option(None, "Dollars per million tokens, as IN,OUT.")
     concurrency: int | None = option(None, "Calls in flight.", ge=1, le=1024)
     context: int | None = option(None, "Ollama's context window, in tokens.", ge=1)
-    timeout: float | None = option(None, "Seconds to wait for one reply.", gt=0)
+    timeout: float | None = option(None, "Seconds to wait for one reply.", gt=0, le=86_400)
     cache: bool = option(True, "Reuse the replies of earlier runs.")
     trace: Literal["langfuse", "phoenix"] | None = option(None, "Send every call to this tracer.")
     max_calls: int | None = option(None, "A hard cap on the calls that the run sends.", ge=0)
@@ -110,7 +114,7 @@ class MeasureOptions(Options):
 
 
 class SearchOptions(Options):
-    algo: Names = option(["mipro"], "Optimizers or preset files, with commas between, or `all`.")
+    algo: Names = option(["race"], "Optimizers or preset files, with commas between, or `all`.")
     budget: int = option(300, "Calls that each search may use, its proposer's included.", ge=1)
     proposer_model: Text = option(None, "A stronger model to write the prompts.")
     demos: bool = option(True, "Let the search add demos. Without, it changes instructions only.")

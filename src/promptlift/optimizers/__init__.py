@@ -18,6 +18,7 @@ __all__ = ["OPTIMIZERS", "Account", "Preset", "Search", "preset", "run_search"]
 
 # Named, not imported: DSPy's optimizers take a second to load.
 OPTIMIZERS = {
+    "race": "promptlift.optimizers.race:race",
     "native": "promptlift.optimizers.native:native",
     "mipro": "promptlift.optimizers.stock:mipro",
     "gepa": "promptlift.optimizers.stock:gepa",

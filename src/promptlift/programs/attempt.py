@@ -10,6 +10,7 @@ from promptlift.models.call import Reply, Request
 from promptlift.programs.program import Program, Stage
 from promptlift.programs.reasoning import with_reasoning_field, without_reasoning
 from promptlift.programs.render import build_messages
+from promptlift.programs.spans import labelling_schema, labels_to_answer
 
 Complete = Callable[[Request], Reply]
 
@@ -48,6 +49,8 @@ class Attempt:
         schema = (self.schema or program.answer_schema) if program.enforce_schema else None
         if stage.gives == "notes":
             schema = stage.notes_schema
+        elif stage.spans:
+            schema = labelling_schema(values["input"], stage.spans)
         elif schema and stage.gives == "reasoned answer":
             schema = with_reasoning_field(schema)
         return Request(
@@ -72,6 +75,8 @@ class Attempt:
             return Reading(reply.text).text
         if reply.finish != "stop":
             return ""
+        if stage.spans:
+            return labels_to_answer(reply.text, stage.spans)
         return without_reasoning(reply.text) if stage.gives == "reasoned answer" else reply.text
 
 

@@ -29,6 +29,14 @@ class Demo(TypedDict):
     group: NotRequired[str]
 
 
+class Spans(TypedDict):
+    """How code spots the phrases of an input, and the fields that the model sorts them into."""
+
+    fields: list[str]
+    other: str
+    weights: dict[str, float]
+
+
 class Stage(BaseModel):
     """One kind of call. Its instruction and its demos are what optimizers change."""
 
@@ -41,6 +49,8 @@ class Stage(BaseModel):
     gives: Literal["answer", "reasoned answer", "notes"] = "answer"
     """Answers are held to the task's schema. Notes are free text for a later stage."""
     notes_schema: dict[str, Any] | None = None
+    spans: Spans | None = None
+    """If set, the reply labels spotted phrases, and code puts them in the answer's form."""
     demos: list[Demo] = []
     retrieve: int = Field(default=0, ge=0)
     """If set, `demos` is a pool, and each input gets this many of its nearest."""

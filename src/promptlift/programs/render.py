@@ -15,10 +15,15 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 
 def nearest_demos(pool: Sequence[Any], text: str, count: int, group: str | None) -> list[Any]:
-    """The demos most like the text, the nearest last. A row never gets its own group's."""
+    """The demos most like the text, one a group, the nearest last. None is of the row's group."""
     index = index_of(tuple(demo["values"]["input"] for demo in pool))
     others = [at for at, demo in enumerate(pool) if group is None or demo.get("group") != group]
-    return [pool[at] for at in reversed(index.nearest(text, count, others))]
+    nearest: dict[object, Any] = {}
+    for at in index.nearest(text, others):
+        if len(nearest) == count:
+            break
+        nearest.setdefault(pool[at].get("group", at), pool[at])
+    return list(reversed(nearest.values()))
 
 
 def build_messages(

@@ -1,6 +1,5 @@
 """Finds the demos nearest to an input. Standard library only: exports carry this source."""
 
-import heapq
 import math
 import unicodedata
 from collections import Counter, defaultdict
@@ -32,13 +31,13 @@ class Index:
         known = ((gram, count) for gram, count in grams.items() if gram in self.rarity)
         return {gram: (1 + math.log(count)) * self.rarity[gram] for gram, count in known}
 
-    def nearest(self, text: str, count: int, among: list[int]) -> list[int]:
-        """The positions of the most similar texts, the nearest first."""
+    def nearest(self, text: str, among: list[int]) -> list[int]:
+        """The given positions, that of the most similar text first."""
         similarity = [0.0] * self.size
         for gram, weight in self.weigh(character_grams(text)).items():
             for position, other in self.postings[gram]:
                 similarity[position] += weight * other
-        return heapq.nlargest(count, among, key=similarity.__getitem__)
+        return sorted(among, key=similarity.__getitem__, reverse=True)
 
 
 @lru_cache(maxsize=8)

@@ -122,6 +122,8 @@ class _Grammar:
     def _object(self, schema: dict[str, Any]) -> str:
         """The properties in the schema's order, the optional ones free to be left out."""
         properties, required = schema["properties"], schema.get("required", [])
+        if not properties and schema.get("additionalProperties") is False:
+            return '"{}"'
         if not properties or not set(required) <= set(properties):
             raise _NotCoveredError
         pairs = {

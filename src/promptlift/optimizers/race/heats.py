@@ -1,0 +1,112 @@
+"""Races candidates on the same train rows, in rounds that double, and keeps the leader."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, pstdev
+from typing import NamedTuple
+
+from promptlift.data import Example
+from promptlift.measure.outcome import Outcome
+from promptlift.optimizers.rewriting import Failure, failures
+from promptlift.optimizers.search import Change, Search
+from promptlift.programs import Program
+
+CEILING = 0.98
+
+
+class Candidate(NamedTuple):
+    what: str
+    program: Program
+
+
+class Lead(NamedTuple):
+    """How far one program is ahead of another, on the rows that both have run."""
+
+    gain: float
+    error: float
+    rows: int
+
+
+class Track:
+    def __init__(self, start: Program, rows: list[Example], search: Search) -> None:
+        self.leader, self.rows, self.search = start, rows, search
+        first = min(len(rows), max(6, len(rows) // 4))
+        self.rounds = sorted({first, min(2 * first, len(rows)), len(rows)})
+
+    def can_race(self) -> bool:
+        """Whether the budget still runs a challenger further than a first, noisy round."""
+        return self.cost([self.leader], self.rounds[0]) + self.fresh_cost(2) <= self.search.left
+
+    def fresh_cost(self, rounds: int) -> int:
+        return self.rounds[:rounds][-1] * self.leader.most_calls
+
+    def cost(self, programs: Sequence[Program], rows: int) -> int:
+        return sum(max(0, rows - len(self.outcomes(each))) * each.most_calls for each in programs)
+
+    def outcomes(self, program: Program) -> list[Outcome]:
+        known = self.search.known(program)
+        return [known[row.id] for row in self.rows if row.id in known]
+
+    def failures(self) -> list[Failure]:
+        outcomes = self.outcomes(self.leader)
+        return failures(self.rows[: len(outcomes)], outcomes)
+
+    def has_headroom(self) -> bool:
+        for size in self.rounds:
+            self.search.evaluate([self.leader], self.rows[:size])
+            if self.mean(self.leader) < CEILING:
+                return True
+        if not self.search.account.notes:
+            self.search.note("It stopped early: the validation rows leave nothing to gain.")
+        return False
+
+    def take_untested(self, candidates: list[Candidate]) -> None:
+        if candidates:
+            what, self.leader = candidates[0]
+            self.search.note(f"The budget is too small to race, so this is untested: {what}.")
+
+    def heat(self, candidates: list[Candidate], share: float) -> None:
+        """Race challengers against the leader, for about this share of the calls that are left."""
+        stop_at = self.search.left * (1 - share)
+        names = {candidate.program.model_dump_json(): candidate.what for candidate in candidates}
+        field = [self.leader, *(each.program for each in candidates if each.program != self.leader)]
+        for done, size in enumerate(self.rounds):
+            # The first round may take half. Later ones share the rest, and halve the field to fit.
+            allowance = (self.search.left - stop_at) / min(2, len(self.rounds) - done)
+            while len(field) > 2 and self.cost(field, size) > allowance:
+                field.pop()
+            if len(field) < 2 or self.cost(field, size) > self.search.left:
+                break
+            self.search.evaluate(field, self.rows[:size])
+            field = self.survivors(field, size)
+        winner = self.shortest_of_the_best([each for each in field if self.outcomes(each)])
+        if winner != self.leader:
+            gain, _, rows = self.lead(winner, self.leader)
+            what = names[winner.model_dump_json()]
+            self.search.account.changes.append(Change(what=what, train_gain=gain, rows=rows))
+            self.leader = winner
+
+    def survivors(self, field: list[Program], size: int) -> list[Program]:
+        """The best first, without those that are clearly behind it."""
+        ranked = sorted(field, key=lambda program: -self.mean(program, size))
+        leads = (self.lead(ranked[0], program, size) for program in ranked)
+        margin = self.search.settings["drop_margin"]
+        return [
+            p for p, lead in zip(ranked, leads, strict=True) if lead.gain <= margin * lead.error
+        ]
+
+    def shortest_of_the_best(self, ranked: list[Program]) -> Program:
+        margin = self.search.settings["tie_margin"]
+        leads = (self.lead(ranked[0], program) for program in ranked)
+        tied = [
+            p for p, lead in zip(ranked, leads, strict=True) if lead.gain <= margin * lead.error
+        ]
+        return min(tied, key=lambda each: fmean(outcome.tokens for outcome in self.outcomes(each)))
+
+    def mean(self, program: Program, rows: int | None = None) -> float:
+        return fmean(outcome.quality for outcome in self.outcomes(program)[:rows])
+
+    def lead(self, program: Program, other: Program, rows: int | None = None) -> Lead:
+        pairs = zip(self.outcomes(program)[:rows], self.outcomes(other), strict=False)
+        gaps = [ours.quality - theirs.quality for ours, theirs in pairs]
+        return Lead(fmean(gaps), pstdev(gaps) / math.sqrt(len(gaps)), len(gaps))
