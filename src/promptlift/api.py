@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
+from promptlift.experiments.check import Check, CheckResult
 from promptlift.experiments.experiment import Experiment
 from promptlift.experiments.job import Job, Kind, TechniqueOptions
 from promptlift.experiments.leaderboard import leaderboard as leaderboard
@@ -15,6 +16,7 @@ from promptlift.experiments.techniques import TechniqueRecord, list_techniques
 from promptlift.export import Export, export_files
 from promptlift.programs import Program
 from promptlift.programs.tools import tool as tool
+from promptlift.report.check import Outputs
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast
 
@@ -41,6 +43,21 @@ def optimize(dataset: Data, **options: Any) -> Run:
     return carry_out("optimize", dataset, options)
 
 
+def check(dataset: Data | None = None, **options: Any) -> CheckResult:
+    """Measure afresh, and see in `.passed` whether it holds to `against` and to `floor`."""
+    files = {name: options.pop(name, None) for name in ("junit", "summary", "save")}
+    bars = {name: options.pop(name, None) for name in ("against", "arm", "floor")}
+    is_confirmed = options.pop("yes", False)
+    loaded = dataset if isinstance(dataset, Dataset) else None
+    with Check(data_options(dataset) | options, loaded, **bars) as planned:
+        require_consent(planned.plan, is_confirmed)
+        outputs = Outputs(**{name: Path(path) for name, path in files.items() if path})
+        with progress() as watcher:
+            result = planned.result(watcher)
+    outputs.write(result)
+    return result
+
+
 def estimate(kind: Kind, dataset: Data, **options: Any) -> Plan:
     """A dry run: the calls, tokens and cost of a job, with no call made."""
     with experiment_for(kind, dataset, options) as experiment:
@@ -54,6 +71,7 @@ def run_experiment(
     yes: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
+    cluster: str | None = None,
 ) -> "GridRun":
     """Run the grid of an experiment file, or of a bundled one, and write its report."""
     from promptlift.experiments.grid.grid import Grid
@@ -62,7 +80,7 @@ def run_experiment(
 
     grid = Grid(file, max_calls, max_cost)
     require_consent(grid.plan, yes)
-    return run_and_report(grid, Path(out), Screen(stderr=True))
+    return run_and_report(grid, Path(out), Screen(stderr=True), cluster)
 
 
 def techniques(dataset: str | Path | None = None, **options: Any) -> list[TechniqueRecord]:
@@ -104,10 +122,14 @@ def load_program(path: str | Path) -> "dspy.Module":
 
 
 def experiment_for(kind: Kind, dataset: Data, options: dict[str, Any]) -> Experiment:
+    job = Job.of(kind=kind, **data_options(dataset), **options)
+    return Experiment(job, dataset if isinstance(dataset, Dataset) else None)
+
+
+def data_options(dataset: Data | None) -> dict[str, Any]:
     if not isinstance(dataset, Dataset):
-        return Experiment(Job.of(kind=kind, dataset=dataset, **options))
-    source = dataset.source.model_dump() if dataset.source else {"dataset": dataset.name}
-    return Experiment(Job.of(kind=kind, **source, **options), dataset)
+        return {"dataset": dataset}
+    return dataset.source.model_dump() if dataset.source else {"dataset": dataset.name}
 
 
 def require_consent(plan: Plan, is_confirmed: bool) -> None:

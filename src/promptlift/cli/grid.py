@@ -15,6 +15,7 @@ def run(
     out: Annotated[Path, typer.Option(help="The folder of the report.")] = Path("reports"),
     max_calls: Annotated[int | None, typer.Option(help="A hard cap on the grid's calls.")] = None,
     max_cost: Annotated[float | None, typer.Option(help="A hard cap on its dollars.")] = None,
+    cluster: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -31,7 +32,7 @@ def run(
             print_json({**dict(grid.plan), "cells": len(grid.cells)})
         return
     confirm(grid.plan, yes)
-    done = run_and_report(grid, out, screen)
+    done = run_and_report(grid, out, screen, cluster)
     if as_json:
         print_json(done)
     show_grid_run(screen, done)

@@ -37,19 +37,20 @@ def show(
     """Show a run's result, and its worst rows with their reasons."""
     from promptlift import api
     from promptlift.report.console import Screen
-    from promptlift.report.terminal import show_run, show_worst
+    from promptlift.report.provenance import provenance
+    from promptlift.report.terminal import show_provenance, show_run, show_worst
 
     run = api.load_run(run_id)
     arm = arm or run.winner or run.results[0].name
     rows = api.worst_rows(run, arm, worst)
     if as_json:
-        print_json(
-            {**dict(run), "worst": [{"example": row, "outcome": seen} for row, seen in rows]}
-        )
+        failed = [{"example": row, "outcome": seen} for row, seen in rows]
+        print_json({**dict(run.shareable()), "provenance": provenance(run), "worst": failed})
         return
     screen = Screen()
     models = ", ".join(dict.fromkeys(each.model.name for each in run.results))
     screen.line(f"{run.kind} of {run.dataset.name} on {models}, graded by {run.dataset.headline}")
     show_run(screen, run)
+    show_provenance(screen, run)
     if worst and (rows or run.winner) and not run.dataset.private:
         show_worst(screen, arm, rows)

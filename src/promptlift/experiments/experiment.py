@@ -13,9 +13,10 @@ from promptlift.experiments import findings, records, setting
 from promptlift.experiments.entries import Entry, entries_for
 from promptlift.experiments.job import Job
 from promptlift.experiments.plan import fit_budgets, make_forecast, make_plan
+from promptlift.experiments.recorder import Recorder
 from promptlift.experiments.run import Run
 from promptlift.experiments.scoring import Outcomes, Scoring
-from promptlift.experiments.store import Recorder, Store
+from promptlift.experiments.store import Store
 from promptlift.measure.summary import row_scores
 from promptlift.models import Ledger, Model, ModelSpec
 from promptlift.models.call import CapReachedError, NoReplyError

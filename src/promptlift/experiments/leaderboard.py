@@ -32,6 +32,8 @@ class Place(Mark):
     model: str
     program: str
     """The arm's name in the run."""
+    origin: str
+    """The technique or the file that it comes from."""
     tokens_per_example: float | None
     cost_per_example: float | None
     history: list[Mark]
@@ -115,6 +117,7 @@ def _places(runs: list[Run], store: Store) -> list[Place]:
                 tied=is_tied,
                 model=arm.model.name,
                 program=arm.name,
+                origin=arm.origin,
                 tokens_per_example=arm.tokens_per_example,
                 cost_per_example=arm.cost_per_example,
                 history=[_mark(*each) for each in earlier],

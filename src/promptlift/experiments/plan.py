@@ -11,7 +11,7 @@ from promptlift.errors import PromptliftError
 from promptlift.experiments.entries import Entry
 from promptlift.experiments.job import Job, ModelOptions
 from promptlift.measure.outcome import begin
-from promptlift.models import Model, estimate_tokens
+from promptlift.models import Ledger, Model, estimate_tokens
 
 ROWS_SAMPLED = 40
 REASONING_TOKENS = 200
@@ -135,7 +135,7 @@ def make_forecast(
 
     scoring = sum((row * (len(rows) * job.repeats) for _, row in per_row), Need())
     is_remote = any(model.remote for model in models)
-    if is_capped(job) or (is_remote and is_large(scoring)) or len(rows) <= 500:
+    if is_capped(models[0].ledger) or (is_remote and is_large(scoring)) or len(rows) <= 500:
         uncached = (row * uncached_attempts(entry, job, dataset, rows) for entry, row in per_row)
         scoring = sum(uncached, Need())
     searches = [search(entry, row) for entry, row in per_row]
@@ -174,7 +174,7 @@ def make_plan(
     )
 
 
-def is_capped(caps: ModelOptions) -> bool:
+def is_capped(caps: ModelOptions | Ledger) -> bool:
     return caps.max_calls is not None or caps.max_cost is not None
 
 

@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializationInfo, field_serializer
 
 from promptlift.data import Task
 from promptlift.data.dataset import About
@@ -16,7 +16,11 @@ from promptlift.measure.summary import Figures
 from promptlift.measure.wording import Wording
 from promptlift.optimizers import Account
 from promptlift.paths import home
-from promptlift.programs import Program
+from promptlift.programs import Program, Stage
+
+WHOLE = "whole"
+"""The context in which a run's JSON keeps what is private. Only the store asks for it."""
+WITHHELD = "(withheld, as the dataset is private)"
 
 
 class DatasetRecord(BaseModel):
@@ -55,6 +59,22 @@ class Arm(Figures):
     search: Account | None = None
     wording: Wording | None = None
 
+    def without_rows(self) -> Self:
+        """Less all that is or may quote a row: demos, replies, and whatever a search wrote."""
+        arm, program = self.model_copy(deep=True), self.program
+        if program.fitted_on or any(stage.demos for stage in program.stages.values()):
+            # Built anew from what is known to be safe, so that no later field can leak.
+            settings = program.model_dump(include={"technique", "temperature", "max_tokens"})
+            stages = dict.fromkeys(program.stages, Stage(instruction=WITHHELD))
+            arm.program = Program(stages=stages, **settings)
+        if arm.labels:
+            arm.labels.confusion = {}
+        if arm.search:
+            arm.search.notes = []
+            for change in arm.search.changes:
+                change.what = WITHHELD
+        return arm
+
 
 class Run(BaseModel):
     format: Literal[1] = 1
@@ -83,6 +103,16 @@ class Run(BaseModel):
     """How often the dataset's held-out rows had picked a winner, this run included."""
     cell: str | None = None
     """Equal for runs of the same cell of an experiment file."""
+
+    @field_serializer("results", when_used="json")
+    def _keep_rows_private(self, arms: list[Arm], info: SerializationInfo) -> list[Arm]:
+        return arms if info.context == WHOLE else self.shareable().results
+
+    def shareable(self) -> Self:
+        """The run as it may be shown. Its JSON is always this."""
+        if not self.dataset.private:
+            return self
+        return self.model_copy(update={"results": [arm.without_rows() for arm in self.results]})
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, or the winner."""

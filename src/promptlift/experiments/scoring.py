@@ -8,8 +8,8 @@ from promptlift.errors import PromptliftError
 from promptlift.experiments import records
 from promptlift.experiments.entries import Entry
 from promptlift.experiments.job import Job
+from promptlift.experiments.recorder import Recorder
 from promptlift.experiments.run import Arm
-from promptlift.experiments.store import Recorder
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.runner import Runner, for_each
 from promptlift.measure.summary import row_scores, summarize

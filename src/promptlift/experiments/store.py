@@ -2,16 +2,14 @@
 
 import json
 import shutil
-import threading
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from promptlift.data import Example
 from promptlift.database import connect
 from promptlift.errors import PromptliftError
-from promptlift.experiments.run import Arm, Run
-from promptlift.measure.outcome import Outcome
+from promptlift.experiments.run import WHOLE, Arm, Run
 from promptlift.models.call import Message
 from promptlift.paths import home
 
@@ -29,8 +27,8 @@ MIGRATIONS = [
     """
 ]
 ROW_TABLES = ("examples", "messages", "outcomes")
-BATCH = 1000
-EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
+Rows = dict[str, list[tuple[Any, ...]]]
+CHECK_SUFFIX = "-check"
 
 
 class RowScore(NamedTuple):
@@ -85,7 +83,8 @@ class Store:
             self.db.execute("COMMIT")
 
     def save(self, run: Run) -> None:
-        row = (run.run_id, run.created.isoformat(), json.dumps(run.model_dump(mode="json")))
+        record = run.model_dump(mode="json", context=WHOLE)
+        row = (run.run_id, run.created.isoformat(), json.dumps(record))
         self.write(("REPLACE INTO runs VALUES (?, ?, ?)", [row]))
 
     def amend(self, run_id: str, **fields: float | str | None) -> None:
@@ -108,7 +107,21 @@ class Store:
         )
         shutil.rmtree(self.folder / "programs" / run_id, ignore_errors=True)
 
-    def runs_of_cell(self, cell: str) -> list[Run]:
+    def dump_rows(self, run_id: str) -> Rows:
+        """A run's examples and outcomes, for another store to restore."""
+        query = "SELECT * FROM {} WHERE run = ?"
+        return {name: list(self.db.execute(query.format(name), (run_id,))) for name in ROW_TABLES}
+
+    def restore_rows(self, tables: Rows) -> None:
+        self.write(
+            *(
+                (f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+                for name in ROW_TABLES
+                if (rows := tables[name])
+            )
+        )
+
+    def runs_of_cell(self, cell: str | None) -> list[Run]:
         query = "SELECT id FROM runs WHERE json_extract(record, '$.cell') = ? ORDER BY created"
         return [self.load(run_id) for (run_id,) in self.db.execute(query, (cell,)).fetchall()]
 
@@ -118,8 +131,11 @@ class Store:
         return [Run.model_validate(json.loads(record)) for (record,) in found]
 
     def load(self, run_id: str) -> Run:
-        """The run with this id, or the `latest`."""
-        query = "SELECT record FROM runs WHERE ?1 IN (id, 'latest') ORDER BY created DESC LIMIT 1"
+        """The run with this id, or the `latest`, which a check does not displace."""
+        query = (
+            "SELECT record FROM runs WHERE ?1 IN (id, 'latest') "
+            f"ORDER BY id LIKE '%{CHECK_SUFFIX}', created DESC LIMIT 1"
+        )
         if not (found := self.db.execute(query, (run_id,)).fetchone()):
             raise PromptliftError(f"There is no run {run_id!r} in {home()}. See `promptlift runs`.")
         return Run.model_validate(json.loads(found[0]))
@@ -200,62 +216,3 @@ class Store:
         query = "SELECT record FROM messages WHERE run = ? AND number = ?"
         role, content = json.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
         return {"role": role, "content": content}
-
-
-class Recorder:
-    """Writes a run's outcomes as they come, in batches. Each distinct message is stored once."""
-
-    def __init__(self, store: Store, run_id: str, examples: list[Example]) -> None:
-        self.store, self.run_id = store, run_id
-        self.numbers: dict[tuple[str, str], int] = {}
-        self.messages: list[tuple[Any, ...]] = []
-        self.outcomes: list[tuple[Any, ...]] = []
-        self.lock = threading.Lock()
-        records = ({name: getattr(row, name) for name in EXAMPLE_FIELDS} for row in examples)
-        rows = [(run_id, position, json.dumps(record)) for position, record in enumerate(records)]
-        store.write(
-            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
-            ("INSERT INTO examples VALUES (?, ?, ?)", rows),
-        )
-
-    def add(self, arm: int, position: int, repeat: int, outcome: Outcome) -> None:
-        with self.lock:
-            record = {
-                "output": outcome.output,
-                "reason": outcome.reason,
-                "scores": outcome.scores,
-                "tokens": outcome.tokens,
-                "trace": outcome.trace,
-                "calls": [
-                    (
-                        c.stage,
-                        list(map(self._number, c.request.messages)),
-                        c.reply.text,
-                        c.reply.finish,
-                    )
-                    for c in outcome.calls
-                ],
-            }
-            key = (self.run_id, arm, position, repeat)
-            answer = json.dumps(outcome.answer)
-            self.outcomes.append((*key, outcome.quality, answer, outcome.error, json.dumps(record)))
-            if len(self.outcomes) >= BATCH:
-                self._write()
-
-    def flush(self) -> None:
-        with self.lock:
-            self._write()
-
-    def _number(self, message: Message) -> int:
-        key = (message["role"], message["content"])
-        if key not in self.numbers:
-            self.numbers[key] = len(self.numbers)
-            self.messages.append((self.run_id, self.numbers[key], json.dumps(key)))
-        return self.numbers[key]
-
-    def _write(self) -> None:
-        self.store.write(
-            ("INSERT INTO messages VALUES (?, ?, ?)", self.messages),
-            ("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self.outcomes),
-        )
-        self.messages, self.outcomes = [], []

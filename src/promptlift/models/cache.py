@@ -37,13 +37,15 @@ class Cache:
         fields = json.loads(row[0])
         return Reply(**fields | {"quirks": tuple(fields["quirks"])})
 
-    def put(self, key: bytes, reply: Reply, *, lasting: bool) -> None:
+    def put(self, key: bytes, reply: Reply, *, lasting: bool) -> Reply:
+        """Keep a reply, and return the one to use."""
         row = (key, json.dumps(vars(reply)))
         with self._lock:
             if self._database is None or not lasting:
                 self._memory[key] = reply
             else:
                 self._database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", row)
+        return reply
 
     def close(self) -> None:
         with self._lock:

@@ -104,7 +104,8 @@ class Model:
     def cancel(self) -> None:
         """Fail waiting and later calls with NoReplyError. A server's replies are still cached."""
         self._throttle.stop(NoReplyError("The run was stopped. Run it again to resume."))
-        self._provider.abandon()
+        if self._owns_provider:
+            self._provider.abandon()
 
     def close(self) -> None:
         self.cancel()
@@ -139,7 +140,7 @@ class Model:
             reply = with_retries(lambda: self._attempt(request), self._throttle)
             # A user's own server may be restarted with a larger window, and a rejection is free.
             lasting = reply.finish != "rejected" or self.kind != "compatible"
-            self._cache.put(key, reply, lasting=lasting)
+            reply = self._cache.put(key, reply, lasting=lasting)
             future.set_result(reply)
             return reply
         except BaseException as error:

@@ -18,11 +18,17 @@ def place_row(place: Place) -> list[str]:
     return [
         f"{place.rank}{'=' * place.tied}",
         model_name(place.model),
-        place.program,
+        program_name(place),
         interval(place.quality),
         number(place.tokens_per_example, ",.0f"),
         ABSENT if cost is None else dollars(1000 * cost),
     ]
+
+
+def program_name(place: Place) -> str:
+    """Any user's prompt may be a run's baseline, so its file tells them apart."""
+    name = place.program.removesuffix(f"@{place.model}")
+    return name if place.origin == "direct" or name in place.origin else f"{name} ({place.origin})"
 
 
 def history(place: Place) -> str:

@@ -62,8 +62,10 @@ POINTS = """\
 <path stroke="{{ colour }}" opacity="0.6" d="M{{ x(at) }} {{ y(point.low) }}V{{ y(point.high) }}"/>
 {{ mark(x(at), y(point.value), colour, number) }}
 {% endfor %}
-{{ mark(570, 28 + 20 * number, colour, number) }}
-<text x="584" y="{{ 32 + 20 * number }}">{{ name | short(26) }}</text>
+{{ mark(558, 28 + 20 * number, colour, number) }}
+<text x="572" y="{{ 32 + 20 * number }}">{{ name | short(22) }}</text>
+<text x="752" y="{{ 32 + 20 * number }}" text-anchor="end">
+{{ "%.2f" | format(points[-1][1].value if points else 0) }}</text>
 {% endfor %}{% endblock %}
 """
 Series = Mapping[str, Sequence[tuple[float, Estimate]]]
@@ -95,10 +97,10 @@ def bar_chart(title: str, axis: str, bars: Mapping[str, Estimate]) -> str:
 
 
 def point_chart(title: str, axes: tuple[str, str], series: Series) -> str:
-    """Numbered points with their intervals. Those of one series are joined."""
+    """Numbered points with their intervals. A series is joined, and its key has its last value."""
     points = [point for each in series.values() for point in each]
     floor = max(320, 20 * len(series))
-    x = Axis(axes[0], (at for at, _ in points), 76, 536)
+    x = Axis(axes[0], (at for at, _ in points), 76, 526)
     y = Axis(axes[1], ends(estimate for _, estimate in points), floor, 40)
     coloured = list(zip(series.items(), cycle(COLOURS)))
     return draw("points", title, floor, x=x, y=y, series=coloured)

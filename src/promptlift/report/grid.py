@@ -128,8 +128,8 @@ def gain_curves(pools: Sequence[Pool], across: Callable[[Pool, PooledArm], float
     curves: dict[str, list[tuple[float, Estimate]]] = {}
     for pool in pools:
         for name, arm in pool.arms.items():
-            if arm.gain:
-                curves.setdefault(name, []).append((across(pool, arm), arm.gain))
+            # The baseline's empty curve gives each arm the number that it has in other charts.
+            curves.setdefault(name, []).extend([(across(pool, arm), arm.gain)] if arm.gain else [])
     return curves
 
 

@@ -29,7 +29,7 @@ class GridRun(BaseModel):
     runs: list[Run]
 
 
-def run_and_report(grid: Grid, out: Path, screen: Screen) -> GridRun:
+def run_and_report(grid: Grid, out: Path, screen: Screen, cluster: str | None) -> GridRun:
     out.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should cost no call.
     fresh: list[Run] = []
 
@@ -39,7 +39,7 @@ def run_and_report(grid: Grid, out: Path, screen: Screen) -> GridRun:
         screen.line(f"  run {run.run_id}, {run.calls:,} calls sent, {run.seconds:,.0f} s", "dim")
 
     with progress() as watcher:
-        finished = grid.run(watcher, announce)
+        finished = grid.run(watcher, announce, cluster)
     results = gather(grid, finished)
     costs = [run.cost for run in fresh if run.cost is not None]
     return GridRun(

@@ -74,7 +74,7 @@ def pool_table(pool: Pool) -> Table:
             "Gain [95%]": lambda arm: interval(arm.gain, signed=True),
             "Verdict": lambda arm: arm.against_baseline.verdict if arm.against_baseline else ABSENT,
             "Gain by seed": by_seed,
-            "Errors": lambda arm: f"{fmean(each.errors for each in arm.seeds):,.4g}",
+            "Errors": lambda arm: f"{round(fmean(each.errors for each in arm.seeds), 1):,g}",
             "Wording": lambda arm: wording_effect(arm.seeds[0].wording),
             "Search calls": lambda arm: whole(arm.search_calls),
             "Search tokens": lambda arm: whole(arm.search_tokens),

@@ -9,6 +9,7 @@ from promptlift.experiments.findings import standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import StoredOutcome
 from promptlift.report.console import Screen, excerpt, plain
+from promptlift.report.provenance import provenance
 from promptlift.report.wording import (
     ABSENT,
     forecast,
@@ -44,9 +45,11 @@ def show_setting(screen: Screen, experiment: Experiment) -> None:
 
 
 def show_run(screen: Screen, run: Run) -> None:
+    run = run.shareable()
     if run.status == "complete":
         show_arms(screen, run)
         show_details(screen, run)
+        show_wording(screen, run)
         show_searches(screen, run)
     screen.line()
     screen.line(run.conclusion, "bold")
@@ -92,6 +95,8 @@ def details(arm: Arm, repeats: int) -> dict[str, str]:
         "stability": stability,
         f"pass^{repeats}": number(arm.pass_all),
         "quality per 1,000 tokens": number(arm.quality_per_1k_tokens),
+        "tokens per solved row": number(arm.tokens_per_solved, ",.0f"),
+        "model seconds per row": number(arm.seconds_per_example, ".2f"),
     }
     if arm.labels:
         lines["macro-F1"] = number(arm.labels.macro_f1)
@@ -109,6 +114,26 @@ def show_details(screen: Screen, run: Run) -> None:
     screen.table(["", *(arm.name for arm in arms)], rows)
     if len(names) > MOST_DETAIL_LINES:
         screen.line(f"--json has {len(names) - MOST_DETAIL_LINES} more.", "dim")
+
+
+def show_wording(screen: Screen, run: Run) -> None:
+    rows = [
+        [
+            arm.name,
+            " ".join(number(each.value, ".2f") for each in wording.scores),
+            number(wording.spread),
+            number(wording.chance),
+            "the wording matters" if wording.matters else "within chance",
+        ]
+        for arm in run.results
+        if (wording := arm.wording)
+    ]
+    if rows:
+        screen.table(["Arm", "Quality by wording", "Spread", "By chance, up to", "Verdict"], rows)
+
+
+def show_provenance(screen: Screen, run: Run) -> None:
+    screen.table(["Provenance", ""], provenance(run).items())
 
 
 def show_searches(screen: Screen, run: Run) -> None:

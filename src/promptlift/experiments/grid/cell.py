@@ -9,12 +9,13 @@ from promptlift.data import Dataset
 from promptlift.data.example import digest
 from promptlift.experiments.experiment import Experiment
 from promptlift.experiments.job import Job
+from promptlift.experiments.run import Run
 from promptlift.models import Ledger, Model, ModelSpec
 from promptlift.models.cache import Cache
 from promptlift.models.choice import choose_provider
 from promptlift.models.provider import Provider
 
-NO_BEARING = {"max_calls", "max_cost", "concurrency", "timeout", "trace", "base_url"}
+NO_BEARING = {"concurrency", "timeout", "trace", "base_url"}
 
 
 class Engines:
@@ -60,3 +61,6 @@ class Cell:
         experiment = Experiment(self.job, self.dataset, ledger=ledger, open_model=open_model)
         experiment.cell, experiment.plan.budget = self.key, self.budget
         return experiment
+
+
+Finished = tuple[Cell, Run]

@@ -92,8 +92,8 @@ class Test(Settings):
         elif self.techniques or has_rivals:
             arms = {"kind": "compare", "technique": job.technique + self.techniques}
         budgets = self.budgets if self.optimizers else [max(self.budgets)]
-        axes = (self.models or [None], self.seeds, sorted(budgets))
-        for model, seed, budget in product(*map(dict.fromkeys, axes)):
+        models = [[name] for name in dict.fromkeys(self.models)] or [[]]
+        for model, seed, budget in product(models, dict.fromkeys(self.seeds), sorted(set(budgets))):
             place = {"model": model, "seed": seed, "budget": budget, "sample_seed": self.seeds[0]}
             yield Job.of(**dict(job) | arms | place)
 
@@ -173,7 +173,8 @@ def with_files(job: Job, move: Callable[[str], str]) -> Job:
         file, suffix, name = entry.rpartition(".py")
         return move(file + suffix) + name if suffix else entry
 
-    moves = {"prompt": move, "program": move, "technique": own, "beside": own, "grader": grader}
+    moves = dict.fromkeys(("prompt", "program", "tools"), move)
+    moves |= {"technique": own, "beside": own, "grader": grader}
     update: dict[str, Any] = {key: list(map(to, getattr(job, key))) for key, to in moves.items()}
     update["searchers"] = [s.model_copy(update={"algo": own(s.algo)}) for s in job.searchers]
     return job.model_copy(update=update)
@@ -187,12 +188,13 @@ def relative_to(folder: Path, job: Job) -> Job:
         path = name.removeprefix("local/")
         return f"local/{move(path)}" if path != name and Path(move(path)).exists() else name
 
+    # What is no file stays a name, so that a misspelt one gets the catalog's advice.
+    path = Path(move(job.dataset))
+    is_file = job.dataset not in task_files() and (path.suffix or path.exists())
     update = {
-        "dataset": job.dataset if job.dataset in task_files() else move(job.dataset),
+        "dataset": str(path) if is_file else job.dataset,
         "schema_file": job.schema_file and move(job.schema_file),
         "model": list(map(model, job.model)),
         "proposer_model": job.proposer_model and model(job.proposer_model),
     }
-    if not Path(move(job.dataset)).suffix and not Path(move(job.dataset)).exists():
-        update["dataset"] = job.dataset  # A misspelt name gets the catalog's advice.
     return with_files(job, move).model_copy(update=update)

@@ -1,23 +1,22 @@
 """Plans every cell of an experiment file, then runs them under one cap."""
 
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from promptlift.data import Dataset
 from promptlift.data.taskfile import blaming
 from promptlift.errors import PromptliftError
 from promptlift.experiments import setting
-from promptlift.experiments.experiment import Watcher
-from promptlift.experiments.grid.cell import Cell, Engines
+from promptlift.experiments.experiment import Experiment, Watcher
+from promptlift.experiments.grid.cell import Cell, Engines, Finished
 from promptlift.experiments.grid.file import Test, locate, read_experiment, relative_to
 from promptlift.experiments.grid.purse import Purse
 from promptlift.experiments.job import DataOptions, ModelOptions
-from promptlift.experiments.plan import Forecast, fit_budgets, make_plan
+from promptlift.experiments.plan import Forecast, Need, fit_budgets, make_plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store
 from promptlift.models import Ledger, ModelError
-
-Finished = tuple[Cell, Run]
 
 
 class Grid:
@@ -54,37 +53,40 @@ class Grid:
         self.plan = make_plan(forecasts, budgets, self.caps, **about)
 
     def run(
-        self,
-        watcher: Watcher | None = None,
-        on_run: Callable[[Cell, Run], None] = lambda cell, run: None,
+        self, watcher: Watcher, on_run: Callable[[Cell, Run], None], cluster: str | None = None
     ) -> list[Finished]:
         """Each cell's run. `on_run` hears of it as it ends, with what it spent this time."""
-        purse, finished = Purse(self.caps, self.needs), []
-        for cell, run in self._run_here(purse, watcher or Watcher()):
-            kept = self._keep(run)
-            on_run(cell, run.model_copy(update={"run_id": kept.run_id}))
-            finished.append((cell, kept))
-        return sorted(finished, key=lambda each: list(map(id, self.cells)).index(id(each[0])))
+        purse, kept = Purse(self.caps, self.needs), {}
+        ending = self._run_away(purse, cluster) if cluster else self._run_here(purse, watcher)
+        for cell, run in ending:
+            kept[id(cell)] = self._keep(run)
+            on_run(cell, run.model_copy(update={"run_id": kept[id(cell)].run_id}))
+        return [(cell, kept[id(cell)]) for cell in self.cells if id(cell) in kept]
 
     def _plan(self, test: Test) -> Iterator[tuple[Cell, Forecast]]:
         dataset = None
         with blaming(f"{self.path}: {test.name}"), Engines() as engines:
             for given in test.jobs():
                 job = relative_to(self.path.parent, given)
-                job.max_calls, job.max_cost = self.caps.max_calls, self.caps.max_cost
+                job.max_calls = job.max_cost = None  # They are the grid's.
                 if dataset is None:
                     dataset = self._load(test, job)
                 cell = Cell(test.name, job, dataset, job.budget)
-                with cell.open(engines) as experiment:
+                ledger = Ledger(self.caps.max_calls, self.caps.max_cost)
+                with cell.open(engines, ledger) as experiment:
                     job.model = job.model or [experiment.models[0].name]
                     self.arms |= dict.fromkeys(experiment.plan.arms)
                     self.rows += len(experiment.rows)
-                    try:
-                        for model in experiment.models if experiment.plan.calls else ():
-                            model.check()
-                    except ModelError as error:
-                        self.missing_key = error
+                    self._look_for_keys(experiment)
                     yield cell, experiment.forecast
+
+    def _look_for_keys(self, experiment: Experiment) -> None:
+        """A dry run needs none, and a cluster has its own, so a missing one is raised later."""
+        try:
+            for model in experiment.models if experiment.plan.calls else ():
+                model.check()
+        except ModelError as error:
+            self.missing_key = error
 
     def _load(self, test: Test, options: DataOptions) -> Dataset:
         dataset = setting.load_data(options)
@@ -102,23 +104,30 @@ class Grid:
                 ledger = Ledger(*purse.allow(number))
                 with cell.open(engines, ledger) as experiment:
                     run = experiment.run(watcher)
-                purse.spend(number, ledger.calls, ledger.most_billed)
+                purse.spend(number, Need(ledger.calls, ledger.tokens, ledger.most_billed))
                 purse.close(number)
                 yield cell, run
                 if experiment.was_interrupted:
                     return
 
+    def _run_away(self, purse: Purse, address: str) -> Iterator[Finished]:
+        if not find_spec("distributed"):
+            raise PromptliftError("--cluster needs Dask. Run: pip install 'promptlift[cluster]'")
+        from promptlift.experiments.grid.cluster import run_on_cluster
+
+        return run_on_cluster(address, self.cells, purse)
+
     def _keep(self, run: Run) -> Run:
         """Store a cell's result once: drop its unfinished runs, and a replay that adds nothing."""
         with Store() as store:
-            for earlier in store.runs_of_cell(run.cell or ""):
-                if earlier.run_id == run.run_id:
-                    continue
-                if earlier.status != "complete":
-                    store.delete(earlier.run_id)
-                elif not run.calls and earlier.results == run.results:
-                    store.delete(run.run_id)
-                    run = earlier.model_copy(update={"picks": run.picks, "notes": run.notes})
+            earlier = [each for each in store.runs_of_cell(run.cell) if each.run_id != run.run_id]
+            for each in earlier:
+                if each.status != "complete":
+                    store.delete(each.run_id)
+            same = [each for each in earlier if each.winner and each.results == run.results]
+            if same and not run.calls:
+                store.delete(run.run_id)
+                run = same[-1].model_copy(update={"picks": run.picks, "notes": run.notes})
             run.ran_by = self.file.ran_by or run.ran_by
             store.save(run)
         return run

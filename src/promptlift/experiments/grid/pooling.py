@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from promptlift.experiments.grid.grid import Finished
+from promptlift.experiments.grid.cell import Finished
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import Store
 from promptlift.measure.statistics import Comparison, Estimate, compare, estimate

@@ -27,9 +27,10 @@ class Purse:
             None if max_cost is None else max(0.0, left.cost),
         )
 
-    def spend(self, cell: int, calls: int, cost: float) -> None:
-        self.spent[cell] += Need(calls, 0, cost)
+    def spend(self, cell: int, spent: Need) -> None:
+        self.spent[cell] += spent
 
-    def close(self, cell: int) -> None:
-        """Free what a finished cell did not use."""
+    def close(self, cell: int) -> Need:
+        """Free what a finished cell did not use, and say what it did."""
         self.held[cell] = self.spent[cell]
+        return self.spent[cell]

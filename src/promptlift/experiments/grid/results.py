@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from promptlift.experiments.grid.cell import Cell
-from promptlift.experiments.grid.grid import Finished, Grid
+from promptlift.experiments.grid.cell import Cell, Finished
+from promptlift.experiments.grid.grid import Grid
 from promptlift.experiments.grid.pooling import Pool, at_full_budget, pool_runs
 from promptlift.experiments.leaderboard import Board, boards_of
 from promptlift.experiments.store import Store
@@ -33,7 +33,7 @@ def gather(grid: Grid, finished: list[Finished]) -> Results:
         pools.sort(key=lambda pool: order.index(pool.test))
         suite = suite_entries(grid, at_full_budget(pools), store) if grid.file.groups else []
         has_models = len({pool.model for pool in pools}) > 1
-        runs = [run for pool in pools for run in pool.runs] if has_models else []
+        runs = [run for pool in at_full_budget(pools) for run in pool.runs] if has_models else []
         return Results(pools, unfinished, suite, boards_of(runs, store))
 
 
