@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from promptlift.api import (
         benchmark,
+        check,
         compare,
         estimate,
         export_run,
@@ -27,6 +28,7 @@ __all__ = [
     "PromptliftError",
     "Score",
     "benchmark",
+    "check",
     "compare",
     "estimate",
     "export_run",

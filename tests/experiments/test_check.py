@@ -1,0 +1,161 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from scripted import error
+from toy import cli, flags, label, on, parity, parity_file, teachable, ticket, write_rows
+
+import promptlift
+
+
+def right_but_for(wrong):
+    return lambda body: label(parity(ticket(body) + (ticket(body) in wrong)))
+
+
+@pytest.fixture
+def server(serve):
+    return serve(right_but_for([]))
+
+
+@pytest.fixture
+def rows(tmp_path):
+    return parity_file(tmp_path, 60)
+
+
+@pytest.fixture
+def saved(rows, server):
+    run = promptlift.benchmark(rows, repeats=1, temperature=0.5, max_tokens=50, **on(server))
+    server.measured, server.requests = server.requests, []
+    return run
+
+
+def test_it_sends_the_runs_own_requests_again_past_the_cache(saved, server):
+    done = cli("check", "--against", saved.run_id, "--json")
+    assert (done.code, done.json["passed"], done.json["verdict"]) == (0, True, "within noise")
+    assert (done.json["calls"], done.json["cached"]) == (60, 0)
+    assert sorted(server.requests, key=ticket) == sorted(server.measured, key=ticket)
+
+
+def test_drift_fails_every_time_and_noise_does_not(saved, server):
+    server.script = right_but_for([3, 4])
+    assert cli("check", "--against", "latest").code == 0
+    server.script = right_but_for(range(20))
+    for _ in range(2):
+        done = cli("check", "--against", "latest", "--json")
+        assert (done.code, done.json["verdict"]) == (1, "worse")
+        assert done.json["gain"]["value"] == pytest.approx(-1 / 3)
+    assert promptlift.load_run().run_id == saved.run_id
+    assert promptlift.load_run(done.json["run_id"]).n == 60
+
+
+@pytest.mark.parametrize(("floor", "code"), [(0, 0), (0.9, 0), (0.91, 1)])
+def test_floor(rows, server, floor, code):
+    server.script = right_but_for(range(6))
+    assert cli("check", "--dataset", rows, "--floor", floor, *flags(server)).code == code
+
+
+def test_both_criteria_must_hold(saved, server):
+    server.script = right_but_for([1])
+    result = promptlift.check(against=saved, floor=1)
+    assert [(each.name, each.passed) for each in result.criteria] == [
+        ("not worse", True),
+        ("floor", False),
+    ]
+    assert not result.passed
+    assert [(row.id, row.before, row.now) for row in result.regressions] == [("t1", 1, 0)]
+
+
+def test_it_checks_the_winner_or_a_named_arm_on_the_runs_rows(rows, serve):
+    server = serve(teachable)
+    run = promptlift.optimize(rows, algo="bootstrap", repeats=1, limit=24, seed=5, **on(server))
+    result = promptlift.check(against="latest")
+    assert (result.passed, result.run.n) == (True, 24)
+    assert result.run.arm().program == run.arm("bootstrap").program
+    baseline = promptlift.check(against="latest", arm="baseline")
+    assert baseline.run.arm().quality.value == run.arm("baseline").quality.value < 1
+    assert promptlift.check(against="latest", technique="direct").comparison.verdict == "worse"
+
+
+def test_typed_options_replace_the_runs_even_at_their_defaults(saved, server, serve):
+    other = serve(right_but_for([]))
+    done = cli(
+        "check", "--against", "latest", "--repeats", 3, "--limit", 10, "--base-url", other.url
+    )
+    assert (done.code, len(other.requests), server.requests) == (0, 30, [])
+    assert cli("check", "--against", "latest", "--model", "newer").code == 0
+    assert {body["model"] for body in server.requests} == {"newer"}
+
+
+def test_a_saved_file_needs_no_store_and_holds_no_row(tmp_path, rows, server, monkeypatch):
+    file = tmp_path / "ci" / "reference.json"
+    setting = ("check", "--dataset", rows, *flags(server))
+    assert cli(*setting, "--floor", 0, "--repeats", 1, "--limit", 40, "--save", file).code == 0
+    kept = file.read_text()
+    assert not any(text in kept for text in ("ticket", "even", "t10"))
+    monkeypatch.setenv("PROMPTLIFT_HOME", str(tmp_path / "elsewhere"))
+    rows.write_text("".join(reversed(rows.read_text().splitlines(keepends=True))))
+    done = cli(*setting, "--against", file, "--json")
+    assert (done.code, done.json["calls"]) == (0, 40)
+    server.script = right_but_for(range(30))
+    done = cli(*setting, "--against", file, "--save", file)
+    assert (done.code, file.read_text()) == (1, kept)
+    assert "was not written" in done.out
+
+
+def test_a_changed_dataset_is_refused_before_any_call(saved, rows, server):
+    rows.write_text(rows.read_text().replace("#7#", "#77#"))
+    done = cli("check", "--against", "latest")
+    assert (done.code, server.requests) == (2, [])
+    assert "have changed" in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "--against RUN or --floor"),
+        (["--floor", "85"], "from 0 to 1"),
+        (["--floor", "nan"], "from 0 to 1"),
+        (["--floor", "0.5"], "Add --dataset"),
+        (["--against", "nothing"], "no run 'nothing'"),
+        (["--against", "nothing.json"], "Cannot read nothing.json"),
+        (["--against", "parity.jsonl"], "not a file that `check --save` wrote"),
+        (["--against", "latest", "--arm", "other"], "no arm 'other'"),
+        (["--against", "latest", "--junit", "."], "is a folder"),
+    ],
+)
+def test_bad_usage_costs_nothing(saved, server, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    done = cli("check", *arguments)
+    assert (done.code, server.requests) == (2, [])
+    assert message in done.err
+
+
+def test_an_incomplete_check_fails_with_no_verdict(saved, server, tmp_path):
+    server.script = lambda body: error(503, "down", {"Retry-After": "86400"})
+    junit = tmp_path / "junit.xml"
+    done = cli("check", "--against", "latest", "--limit", 2, "--junit", junit, "--json")
+    assert (done.code, done.json["status"], done.json["verdict"]) == (1, "incomplete", None)
+    assert "resumes" not in done.err
+    assert ElementTree.parse(junit).find("testsuite/testcase/error") is not None
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_reports_keep_text_as_text_and_private_rows_out(tmp_path, serve, private):
+    server = serve(lambda body: "secret-gold")
+    row = {"expected": "secret-gold", "graders": ["exact_match"]}
+    rows = write_rows(tmp_path, ({"id": f"<b>|\x01{n}", "input": f"q{n}", **row} for n in range(9)))
+    promptlift.benchmark(rows, task="Answer.", private=private, repeats=1, **on(server))
+    server.script = lambda body: "![x](y) ]]> <script>\x00\uffff"
+    junit, summary = tmp_path / "out" / "junit.xml", tmp_path / "out" / "summary.md"
+    files = ("--junit", junit, "--summary", summary)
+    done = cli("check", "--against", "latest", "--floor", 0, *files, "--json")
+    suite = ElementTree.parse(junit).find("testsuite")
+    assert (done.code, suite.get("tests"), suite.get("failures")) == (1, "2", "1")
+    failure, page = suite.find("testcase/failure"), summary.read_text("utf-8")
+    assert failure.get("message").startswith("Worse: 0.000")
+    assert "| not worse | **fail** |" in page
+    assert "<script>" not in page
+    assert "![x]" not in page
+    verdict = done.err.partition("Quality by")[2]  # Before it stands the task, with its labels.
+    for report in (failure.text, page, verdict, json.dumps(done.json["regressions"])):
+        assert ("secret-gold" in report) != private
