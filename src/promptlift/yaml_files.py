@@ -1,5 +1,6 @@
 """Reads and writes the YAML files that people edit."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +36,8 @@ class BlockDumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
         # Only double quotes keep Unicode's other line breaks as they are.
         style = '"' if set(text) & set("\x85\u2028\u2029") else "|" if "\n" in text else None
+        if re.fullmatch(r"[-+.]*\d[\w.+-]*", text):
+            style = "'"  # Newer readers of YAML take `09` and `1e3` for numbers.
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     def ignore_aliases(self, data: Any) -> bool:

@@ -32,6 +32,8 @@ def open_messages(subject: Subject, form: str) -> list[dict[str, str]]:
     subject.require_one_call(form)
     if subject.stage.retrieve:
         subject.refuse(form, "it picks the demos for each input from a pool", "python")
+    if subject.stage.spans:
+        subject.refuse(form, "code builds its answer schema from each input", "python")
     messages = build_messages(vars(subject.stage), {})
     for row, request in zip(subject.dataset, subject.requests, strict=True):
         values = {**row.variables, "input": row.input}

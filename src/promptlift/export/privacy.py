@@ -13,9 +13,9 @@ WITHOUT_ROWS = "Export the baseline with --arm baseline, or run `optimize --no-d
 def guard(subject: Subject, form: str) -> None:
     """Refuse whatever would carry rows. Leaving them out would export an unmeasured program."""
     private, name = f"{subject.run.dataset.name} is private", subject.arm.name
-    if any(stage.demos for stage in subject.program.stages.values()):
+    if any(stage.demos or stage.spans for stage in subject.program.stages.values()):
         raise PromptliftError(
-            f"{private}, and {name} holds rows and their gold as demos. {WITHOUT_ROWS}"
+            f"{private}, and {name} holds its rows as demos, or words from them. {WITHOUT_ROWS}"
         )
     if form == "promptfoo":
         raise PromptliftError(

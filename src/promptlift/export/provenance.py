@@ -18,6 +18,8 @@ def origin(subject: Subject) -> str:
         f"{run.dataset.headline} on {run.n:,} {rows} of {run.dataset.name}, with {arm.model.name}, "
         f"in run {run.run_id}."
     )
+    if arm.wording:
+        figure += " That is the mean over the task's paraphrases; this is its own wording."
     if arm.gain is None:
         return figure
     return f"{figure} Against the baseline: {arm.gain.value:+.3f}, {arm.verdict}."
@@ -29,6 +31,10 @@ def header(subject: Subject) -> str:
     safe = (UNSAFE_IN_A_COMMENT.sub(" ", paragraph) for paragraph in paragraphs)
     wrapper = textwrap.TextWrapper(100, "# ", "# ", break_long_words=False, break_on_hyphens=False)
     return "\n#\n".join(map(wrapper.fill, safe)) + "\n"
+
+
+def program_file(subject: Subject) -> str:
+    return f"{header(subject)}\n{subject.program.to_yaml()}"
 
 
 def record(subject: Subject) -> str:

@@ -5,42 +5,68 @@ import inspect
 import re
 from pprint import pformat
 from types import ModuleType
+from typing import Any
 
-from promptlift.export.provenance import header
+from promptlift.export.provenance import header, program_file
 from promptlift.export.subject import Files, Subject
-from promptlift.programs import render, retrieval
+from promptlift.programs import Stage, render, retrieval, spans
 
-INTERFACE = '''
+BUILD_MESSAGES = '''
 def build_messages(input: str, **variables: str) -> list[dict[str, str]]:
     """The chat messages for one input."""
     return stage_messages(STAGE, {**variables, "input": input})
-
-
+'''
+BUILD_REQUEST = '''
 def build_request(input: str, **variables: str) -> dict[str, Any]:
     """The whole body of the request for one input."""
-    return {**SETTINGS, "messages": build_messages(input, **variables)}
+    body = copy.deepcopy(SETTINGS)
+    body["messages"] = build_messages(input, **variables){set_schema}
+    return body
 '''
+READ_ANSWER = '''
+def read_answer(reply: str) -> str:
+    """The answer that a reply's labels come to."""
+    return labels_to_answer(reply, STAGE["spans"])
+'''
+SCHEMA_PLACES = {
+    "response_format": 'body["response_format"]["json_schema"]["schema"]',
+    "format": 'body["format"]',
+}
+APIS = {"ollama": "Ollama's /api/chat", "hosted": "LiteLLM's `completion`"}
 
 
 def as_python(subject: Subject) -> Files:
     subject.require_one_call("python")
-    api = "Ollama's /api/chat" if subject.arm.model.kind == "ollama" else "chat completions"
     subject.notes.append(
         "prompt.py needs the standard library alone. `build_messages(input, **variables)` gives "
-        f"the messages, and `build_request` adds `SETTINGS` to make the body for {api}."
+        "the messages, and `build_request` adds `SETTINGS` to make the request for "
+        f"{APIS.get(subject.arm.model.kind, 'chat completions')}."
     )
     subject.note_what_callers_must_do()
-    stage = subject.stage
-    sources = [source_of(module, bool(stage.retrieve)) for module in (retrieval, render)]
-    imports = sorted({line for lines, _ in sources for line in lines}, key=import_order)
-    data = {"SETTINGS": subject.settings(subject.general_request), "STAGE": stage.model_dump()}
+    stage, settings = subject.stage, subject.settings(subject.general_request)
+    uses = {retrieval: stage.retrieve, render: True, spans: stage.spans}
+    sources = [source_of(module, bool(stage.retrieve)) for module in uses if uses[module]]
+    imports = {"import copy", *(line for lines, _ in sources for line in lines)}
+    data = {"SETTINGS": settings, "STAGE": stage.model_dump()}
     parts = [
-        header(subject) + "\n" + "\n".join(imports),
-        INTERFACE,
+        header(subject) + "\n" + "\n".join(sorted(imports, key=import_order)),
+        *interface(stage, settings),
         *(body for _, body in sources),
         *(f"{name} = {pformat(value, width=90, sort_dicts=False)}" for name, value in data.items()),
     ]
-    return {"prompt.py": "\n\n\n".join(part.strip() for part in parts if part.strip()) + "\n"}
+    return {"prompt.py": "\n\n\n".join(part.strip() for part in parts) + "\n"}
+
+
+def interface(stage: Stage, settings: dict[str, Any]) -> list[str]:
+    """The functions that the file offers."""
+    if not stage.spans:
+        return [BUILD_MESSAGES, BUILD_REQUEST.format(set_schema="")]
+    set_schema = "".join(
+        f'\n    {place} = labelling_schema(input, STAGE["spans"])'
+        for field, place in SCHEMA_PLACES.items()
+        if field in settings
+    )
+    return [BUILD_MESSAGES, BUILD_REQUEST.format(set_schema=set_schema), READ_ANSWER]
 
 
 def as_dspy(subject: Subject) -> Files:
@@ -48,13 +74,11 @@ def as_dspy(subject: Subject) -> Files:
         '`promptlift.load_program("program.yaml")` gives it as a DSPy module, and '
         "`--program program.yaml` measures it again."
     )
-    return {"program.yaml": f"{header(subject)}\n{subject.program.to_yaml()}"}
+    return {"program.yaml": program_file(subject)}
 
 
 def source_of(module: ModuleType, retrieves: bool) -> tuple[list[str], str]:
     """A module's imports from the standard library, and the rest of its code."""
-    if module is retrieval and not retrieves:
-        return [], ""
     source = inspect.getsource(module)
     tree = ast.parse(source)
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
@@ -62,7 +86,7 @@ def source_of(module: ModuleType, retrieves: bool) -> tuple[list[str], str]:
     dropped = {
         number
         for node in (tree.body[0], *imports, *unused)
-        for number in range(node.lineno, node.end_lineno + 1)  # type: ignore[attr-defined,operator]
+        for number in range(node.lineno, node.end_lineno + 1)  # type: ignore[attr-defined]
     }
     kept = [line for number, line in enumerate(source.split("\n"), 1) if number not in dropped]
     body = re.sub(r"\n{4,}", "\n\n\n", "\n".join(kept))

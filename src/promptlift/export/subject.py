@@ -96,7 +96,9 @@ class Subject:
                 "Replies reason first. Only the answer was graded: the `answer` field under a "
                 "schema, else the text after the last `Answer:`."
             )
-        if any(request.schema != self.general_request.schema for request in self.requests):
+        if self.stage.spans:
+            self.notes.append("Replies label phrases. `read_answer(reply)` gives what was graded.")
+        elif any(request.schema != self.general_request.schema for request in self.requests):
             self.notes.append(
                 "Rows were measured under answer schemas of their own, which these settings lack. "
                 "Send each input's schema with it, or use --to promptfoo, which holds them."

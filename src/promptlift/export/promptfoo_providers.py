@@ -1,0 +1,113 @@
+"""Which of promptfoo's providers sends a run's requests unchanged, and with what config."""
+
+import json
+import re
+from typing import Any
+
+from promptlift.data import Dataset
+from promptlift.export.subject import Subject
+from promptlift.grading import GRADERS, headline
+from promptlift.models.compatible import KEY_VARIABLE
+
+Config = dict[str, Any]
+
+CHAT_APIS = {
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "deepseek": ("https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
+    "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "together_ai": ("https://api.together.xyz/v1", "TOGETHER_API_KEY"),
+}
+"""The services to which LiteLLM passes a request on as it is, bar OpenAI's o-series."""
+REASONING_NAME = re.compile(r"(^|/)(ft:)?(o[134]|gpt-[5-9])")
+"""promptfoo drops the temperature and `max_tokens` of a model with such a name."""
+REWRITTEN = re.compile(r'\{[{%#]|#\}|file://|"\$ref"|"\d+":')
+"""What promptfoo expands wherever it stands in a config, and the keys that JavaScript reorders."""
+
+
+def choose_provider(subject: Subject) -> tuple[Config, list[Config]]:
+    """The provider, and the options of each row's test."""
+    settings = [subject.settings(request) for request in subject.requests]
+    first, no_options = settings[0], [Config() for _ in settings]
+    if obstacle := obstacle_to_own_provider(subject, settings):
+        subject.notes.append(f"Calls go through promptlift, as a Python provider: {obstacle}.")
+        request = subject.requests[0]
+        config = {"temperature": request.temperature, "max_tokens": request.max_tokens}
+        if subject.arm.model.kind == "embedded":
+            config["workers"] = 1  # Each would load the model.
+        return {"id": "file://hooks.py", "config": config}, no_options
+    if subject.arm.model.kind == "ollama":
+        return ollama_provider(subject, first), no_options
+    if all(each == first for each in settings):
+        return chat_provider(subject, first), no_options
+    shared = {field: value for field, value in first.items() if field != "response_format"}
+    return chat_provider(subject, shared), list(map(chat_config, settings))
+
+
+def obstacle_to_own_provider(subject: Subject, settings: list[Config]) -> str | None:
+    """Why promptfoo's own provider would send another request, or lead to another score."""
+    model, first = subject.arm.model, settings[0]
+    if model.kind == "embedded":
+        return "the model runs inside it"
+    is_passed_on = model.name.partition("/")[0] in CHAT_APIS and not re.match(
+        r"openai/o\d", model.name
+    )
+    if model.kind == "hosted" and not is_passed_on:
+        return "LiteLLM adapts requests to this model in ways that promptfoo does not"
+    if REWRITTEN.search(json.dumps(settings)):
+        return "promptfoo would rewrite the references, braces or numeric keys in the schema"
+    if model.kind == "ollama":
+        differ = any(each != first for each in settings)
+        return "promptfoo's own takes no schema by row" if differ else None
+    if REASONING_NAME.search(model.name) and "max_tokens" in first:
+        return "promptfoo's own would drop this model's token limit"
+    schemas = [
+        s["response_format"]["json_schema"]["schema"] for s in settings if "response_format" in s
+    ]
+    is_scalar = any(schema.get("type") not in ("object", "array") for schema in schemas)
+    if is_scalar or (schemas and scores_spelling(subject.dataset)):
+        return "promptfoo's own parses a JSON reply, and the graders need it as it was written"
+    return None
+
+
+def scores_spelling(dataset: Dataset) -> bool:
+    """Whether a grader that decides a row's quality may read the reply's very characters."""
+    applying = (dataset.assess(row, "").scores or dataset.graders_for(row) for row in dataset)
+    graders = (GRADERS[name] for name in {*map(headline, applying), *dataset.task.gates})
+    return any(not grader.built_in or "output" in grader.run.names for grader in graders)
+
+
+def chat_provider(subject: Subject, settings: Config) -> Config:
+    model, name = subject.arm.model, subject.arm.model.name
+    if model.kind == "hosted":
+        host, _, name = name.partition("/")
+        address, variable = CHAT_APIS[host]
+        key: Config = {"apiKeyEnvar": variable}
+    else:
+        address, key = "", {"apiKeyRequired": False}
+        if subject.run.job.send_key:
+            key["apiKeyEnvar"] = KEY_VARIABLE
+    config = {
+        "apiBaseUrl": model.base_url or address,
+        **key,
+        "useDefaultApiKey": False,  # Or OpenAI's key would go to any server.
+        "omitDefaults": True,
+        "showThinking": False,
+    }
+    return {"id": f"openai:chat:{name}", "config": config | chat_config(settings)}
+
+
+def chat_config(settings: Config) -> Config:
+    fields = {field: value for field, value in settings.items() if field != "model"}
+    # Only `passthrough` gets `max_completion_tokens` and a temperature to every model.
+    return fields if "max_tokens" in fields else {"passthrough": fields}
+
+
+def ollama_provider(subject: Subject, settings: Config) -> Config:
+    fields = dict(settings)
+    name, options = fields.pop("model"), fields.pop("options")
+    named = {field: fields.pop(field) for field in ("think", "format") if field in fields}
+    return {
+        "id": f"ollama:chat:{name}",
+        "env": {"OLLAMA_BASE_URL": subject.arm.model.base_url},
+        "config": {**options, **named, "showThinking": False, "passthrough": fields},
+    }
