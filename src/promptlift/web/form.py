@@ -60,6 +60,7 @@ class RunForm(BaseModel):
     limit: str = ""
     temperature: str = ""
     max_tokens: str = ""
+    paraphrases: bool = False
     max_calls: str = ""
     max_cost: str = ""
     confirmed: str = ""
@@ -89,6 +90,7 @@ class RunForm(BaseModel):
             "prompt_text": [as_written(text) for text in texts if text.strip()],
             "technique": among(technique_names(), "technique", *chosen),
             "enforce_schema": self.enforce_schema,
+            "paraphrases": self.paraphrases,
         }
 
     def _model(self) -> dict[str, Any]:
@@ -112,13 +114,12 @@ class RunForm(BaseModel):
         if self.kind != "optimize":
             return {}
         proposer = self.proposer_model.strip()
-        is_on_server = self.base_url.strip() and not proposer.startswith(PROVIDERS)
+        if proposer.startswith(PROVIDERS) or (proposer and not self.base_url.strip()):
+            known_model(proposer)
         return {
             "algo": among(OPTIMIZERS, "optimizer", *self.algo) or None,
             "budget": self.budget.strip() or None,
-            "proposer_model": (proposer if is_on_server else known_model(proposer))
-            if proposer
-            else None,
+            "proposer_model": proposer or None,
             "static": self.static,
             "demos": not self.no_demos,
         }

@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from promptlift.errors import PromptliftError, explain
+from promptlift.errors import PromptliftError
 from promptlift.experiments.background import JobQueue
 from promptlift.web import reading, running, uploads
 from promptlift.web.guard import HOST, guard
@@ -46,8 +46,10 @@ async def with_queue(app: FastAPI) -> AsyncIterator[None]:
 def show_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return page("error.html", error.status_code, message=error.detail)
-    message = explain(error) if isinstance(error, RequestValidationError) else error  # type: ignore[arg-type]
-    return page("error.html", 400, message=str(message))
+    if isinstance(error, RequestValidationError):
+        faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()[:3])
+        return page("error.html", 400, message=" ".join(faults))
+    return page("error.html", 400, message=str(error))
 
 
 def listen(port: int) -> socket.socket:
@@ -62,4 +64,5 @@ def listen(port: int) -> socket.socket:
 def serve(listener: socket.socket) -> None:
     """Until interrupted. A run under way is stopped, and can be resumed later."""
     config = uvicorn.Config(create_app(), log_level="warning", proxy_headers=False, ws="none")
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from promptlift.experiments.findings import quality_of
 from promptlift.experiments.run import Arm
 from promptlift.measure.statistics import Comparison
 
-MOST_STEPS = 4
+MOST_STEPS = 5
 SHADES = 5
 NARROWEST_PLOT, PLOT_HEIGHT = 300, 220
-LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 7, 14, 24
+LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 7, 12, 20
 """In pixels, for keeping labels apart."""
 
 
@@ -46,41 +48,66 @@ def gain_axis(judged: Sequence[Arm | Comparison]) -> Axis:
     return Axis.over(ends)
 
 
-@dataclass(frozen=True)
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def meets(self, other: "Box") -> bool:
+        across = self.left < other.left + other.width and other.left < self.left + self.width
+        return across and self.top < other.top + other.height and other.top < self.top + self.height
+
+
+class Placing(NamedTuple):
+    """Where a label stands, from its dot."""
+
+    dx: int
+    dy: int
+    anchor: str
+
+
+PLACINGS = [
+    Placing(dx, dy, "start" if dx > 0 else "end") for dy in (0, -13, 13) for dx in (10, -10)
+]
+
+
+@dataclass
 class Point:
     arm: Arm
     x: float
     y: float
     """From the top."""
-    label: str
-    """Empty where it would cover another."""
+    placing: Placing | None = None
 
     @property
-    def reads_left(self) -> bool:
-        return self.x > 0.55
+    def label(self) -> str:
+        return self.arm.name[:LONGEST_LABEL]
 
-    @property
-    def span(self) -> tuple[float, float]:
-        width = (len(self.label) * LETTER_WIDTH + 10) / NARROWEST_PLOT
-        return (self.x - width, self.x) if self.reads_left else (self.x, self.x + width)
-
-    def covers(self, other: "Point") -> bool:
-        is_level = abs(self.y - other.y) * PLOT_HEIGHT < LINE_HEIGHT
-        return is_level and self.span[0] < other.span[1] and other.span[0] < self.span[1]
+    def box(self, placing: Placing | None = None) -> Box:
+        """The room that the dot takes, or its label if it is so placed."""
+        x, y = self.x * NARROWEST_PLOT, self.y * PLOT_HEIGHT - LINE_HEIGHT / 2
+        if placing is None:
+            return Box(x - LINE_HEIGHT / 2, y, LINE_HEIGHT, LINE_HEIGHT)
+        width = len(self.label) * LETTER_WIDTH
+        left = x + placing.dx - (width if placing.anchor == "end" else 0)
+        return Box(left, y + placing.dy, width, LINE_HEIGHT)
 
 
 def scatter(arms: Sequence[Arm]) -> tuple[Axis, list[Point]]:
-    """Quality against tokens. Where labels collide, the earlier arm keeps its own."""
-    axis = Axis.over([1.05 * (arm.tokens_per_example or 0) for arm in arms])
-    points: list[Point] = []
-    for arm in arms:
-        x, y = (
-            axis.share(arm.tokens_per_example or 0),
-            1 - (arm.quality.value if arm.quality else 0),
-        )
-        point = Point(arm, x, y, arm.name[:LONGEST_LABEL])
-        is_hidden = any(other.label and point.covers(other) for other in points)
-        points.append(Point(arm, x, y, "") if is_hidden else point)
+    """Quality against tokens. Arms take the free room for their labels in the order given."""
+    axis = Axis.over([arm.tokens_per_example or 0 for arm in arms])
+    points = [
+        Point(arm, axis.share(arm.tokens_per_example or 0), 1 - quality_of(arm)) for arm in arms
+    ]
+    taken = [point.box() for point in points]
+    for point in points:
+        for placing in PLACINGS:
+            box = point.box(placing)
+            if 0 <= box.left <= NARROWEST_PLOT - box.width and not any(map(box.meets, taken)):
+                point.placing = placing
+                taken.append(box)
+                break
     return axis, points
 
 

@@ -78,6 +78,11 @@ class Result:
             for tag, own in tags.items()
         }
 
+    @property
+    def by_wording(self) -> dict[str, list[float]]:
+        scores = enumerate(self.arm.wording.scores if self.arm.wording else [], 1)
+        return {f"wording {number} ({own.rows:,})": [own.value] for number, own in scores}
+
     @cached_property
     def confusion(self) -> Confusion | None:
         """Where there are many labels, those with the most wrong replies."""

@@ -1,0 +1,142 @@
+"""Runs take turns, stop, resume, and outlive the server."""
+
+import signal
+import threading
+
+import httpx2
+import pytest
+from scripted import error
+from toy import on, parity_file, teachable
+from visitor import PATIENCE_SECONDS, alert, ended, filled, served, start, wait_until, words
+
+import promptlift
+
+
+class Gate:
+    """A script that answers some calls, and holds the rest until it is opened."""
+
+    def __init__(self, free):
+        self.free, self.opened = threading.Semaphore(free), threading.Event()
+        self.held = 0
+
+    def __call__(self, body):
+        if not self.free.acquire(blocking=False):
+            self.held += 1
+            self.opened.wait(PATIENCE_SECONDS)
+        return teachable(body)
+
+
+@pytest.fixture
+def gated(serve):
+    gates = []
+
+    def start_gated(free):
+        gates.append(Gate(free))
+        return gates[-1], serve(gates[-1])
+
+    yield start_gated
+    for gate in gates:
+        gate.opened.set()
+
+
+def stop(client, run_id, gate):
+    wait_until(lambda: gate.held)
+    client.post(f"/runs/{run_id}/stop")
+    gate.opened.set()
+    return ended(client, run_id)
+
+
+def test_progress_is_live_and_runs_take_turns(client, gated):
+    gate, server = gated(10)
+    first = start(client, filled(client, server))
+    second = start(client, filled(client, server, prompt_text="Another"))
+    wait_until(lambda: "10 / 80" in words(client.get(f"/runs/{first}/progress")))
+    assert "Waiting for its turn" in words(client.get(f"/runs/{second}"))
+    assert {"running", "queued"} <= set(words(client.get("/")).split())
+    assert not any("Another" in str(body) for body in server.requests)
+    gate.opened.set()
+    assert ended(client, second).status == ended(client, first).status == "complete"
+
+
+def test_a_queued_run_can_be_stopped_at_once(client, gated):
+    gate, server = gated(0)
+    first = start(client, filled(client, server))
+    second = start(client, filled(client, server, prompt_text="Another"))
+    assert "This run is stopped" in words(client.post(f"/runs/{second}/stop"))
+    gate.opened.set()
+    assert ended(client, first).calls == len(server.requests) == 80
+
+
+def test_a_resumed_run_pays_for_no_reply_twice_and_counts_them_all(client, gated):
+    gate, server = gated(10)
+    run_id = start(client, filled(client, server, max_calls=80, price="1,1"))
+    stopped = stop(client, run_id, gate)
+    assert stopped.status == "incomplete"
+    assert 10 < stopped.calls == len(server.requests) < 80
+    assert "You stopped it" in words(client.get(f"/runs/{run_id}"))
+
+    client.post(f"/runs/{run_id}/resume")
+    client.post(f"/runs/{run_id}/resume")
+    run = ended(client, run_id)
+    assert run.status == "complete"
+    assert (run.calls, len(server.requests), run.tokens) == (80, 80, 80 * 15)
+    assert run.cost == pytest.approx(80 * 15 / 1e6)
+    assert run.seconds > stopped.seconds
+    assert len(promptlift.runs()) == 1
+
+
+def test_a_capped_search_finds_the_same_winner_when_resumed(client, gated):
+    options = {"kind": "optimize", "algo": "native", "budget": 60, "max_calls": 140}
+    gate, server = gated(61)
+    run_id = start(client, filled(client, server, **options))
+    assert stop(client, run_id, gate).status == "incomplete"
+    client.post(f"/runs/{run_id}/resume")
+    run = ended(client, run_id)
+    assert run.winner == "native"
+    assert run.calls == len(server.requests) <= 140
+
+
+def test_a_killed_server_forgets_no_call(gated):
+    gate, server = gated(20)
+    with served() as (_, url), httpx2.Client(base_url=url, follow_redirects=True) as client:
+        run_id = start(client, filled(client, server, max_calls=85))
+        wait_until(lambda: len(server.requests) == 20 + 16)
+    gate.opened.set()
+
+    with served() as (_, url), httpx2.Client(base_url=url, follow_redirects=True) as client:
+        assert "stopped" in words(client.get("/"))
+        assert "Calls sent 36" in words(client.get(f"/runs/{run_id}"))
+        client.post(f"/runs/{run_id}/resume")
+        assert ended(client, run_id).calls == len(server.requests) == 85
+        assert "“Cap on calls” 85 is reached" in words(client.get(f"/runs/{run_id}"))
+
+        client.post(f"/runs/{run_id}/resume", data={"max_calls": 100})
+        run = ended(client, run_id)
+    assert (run.status, run.calls, len(server.requests)) == ("complete", 96, 96)
+
+
+def test_an_interrupt_stops_the_run_and_the_server(gated):
+    gate, server = gated(5)
+    with served() as (process, url), httpx2.Client(base_url=url, follow_redirects=True) as client:
+        start(client, filled(client, server))
+        wait_until(lambda: gate.held)
+        process.send_signal(signal.SIGINT)
+        gate.opened.set()
+        assert process.wait(PATIENCE_SECONDS) == 0
+    assert promptlift.load_run().calls == len(server.requests)
+
+
+def test_a_failed_run_says_why_and_the_queue_goes_on(client, serve):
+    failed = start(client, filled(client, serve(lambda body: error(401, "Who are you?"))))
+    good = start(client, filled(client, serve(teachable)))
+    assert ended(client, good).status == "complete"
+    assert "No key is sent to this address" in words(client.get(f"/runs/{failed}"))
+
+
+def test_a_run_from_elsewhere_is_not_resumed_here(client, serve, tmp_path):
+    server = serve(lambda body: error(401, "Who are you?"))
+    with pytest.raises(promptlift.PromptliftError):
+        promptlift.benchmark(parity_file(tmp_path), **on(server))
+    sent = len(server.requests)
+    assert "started here" in alert(client.post("/runs/latest/resume"))
+    assert len(server.requests) == sent
