@@ -85,14 +85,15 @@ def test_a_resumed_run_pays_for_no_reply_twice_and_counts_them_all(client, gated
     assert len(promptlift.runs()) == 1
 
 
-def test_a_capped_search_finds_the_same_winner_when_resumed(client, gated):
-    options = {"kind": "optimize", "algo": "native", "budget": 60, "max_calls": 140}
+@pytest.mark.parametrize("algo", ["native", "race"])
+def test_a_capped_search_finds_the_same_winner_when_resumed(client, gated, algo):
+    options = {"kind": "optimize", "algo": algo, "budget": 60, "max_calls": 140}
     gate, server = gated(61)
     run_id = start(client, filled(client, server, **options))
     assert stop(client, run_id, gate).status == "incomplete"
     client.post(f"/runs/{run_id}/resume")
     run = ended(client, run_id)
-    assert run.winner == "native"
+    assert run.winner == algo
     assert run.calls == len(server.requests) <= 140
 
 

@@ -35,7 +35,7 @@ def test_an_unreadable_upload_is_explained_and_not_kept(client):
     assert not list(promptlift.paths.home().glob("uploads/*"))
 
 
-def test_every_listed_dataset_opens_with_a_model_chosen(client):
+def test_a_bundled_dataset_opens_with_a_model_chosen(client):
     assert 'href="/new/support-classification"' in client.get("/new").text
     page = client.get("/new/support-classification")
     assert f'<option value="{DEFAULT_MODEL}"' in page.text

@@ -1,11 +1,13 @@
 """A run that is being set up: the form, with what the page has found out about it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from promptlift.data import Dataset, Preview, preview
+from promptlift.data.checks import run_gold_code
 from promptlift.errors import PromptliftError
 from promptlift.experiments.background import JobQueue
 from promptlift.experiments.experiment import Experiment
@@ -68,7 +70,8 @@ class Draft:
     @property
     def agreement(self) -> str | None:
         """Ties a confirmation to the estimate that was on show."""
-        return self.plan and f"{self.plan.model} {self.plan.calls} {self.plan.tokens}"
+        plan = self.plan
+        return f"{plan.model} {plan.calls} {plan.tokens} {plan.cost}" if plan else None
 
     @property
     def name(self) -> str:
@@ -87,6 +90,13 @@ class Draft:
         return Preview(["input", "gold"], rows, {})
 
     @property
+    def problems(self) -> list[str]:
+        """Running gold that is code takes seconds, so only a user's own file has that check."""
+        assert self.dataset is not None
+        of_code = run_gold_code(self.dataset) if self.is_upload else []
+        return [problem.message for problem in self.dataset.problems + of_code]
+
+    @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(filter(None, [*models_at_hand(), self.form.model])))
 
@@ -96,7 +106,9 @@ class Draft:
 
     @property
     def techniques(self) -> dict[str, str]:
-        return {name: template(name).description for name in technique_names() if name != "direct"}
+        """Each with the first sentence of its description."""
+        names = (name for name in technique_names() if name != "direct")
+        return {name: re.split(r"(?<=\.) ", template(name).description)[0] for name in names}
 
     @property
     def optimizers(self) -> dict[str, str]:

@@ -85,7 +85,7 @@ class RunForm(BaseModel):
 
     def _program(self) -> dict[str, Any]:
         texts = [self.prompt_text, self.rival_text if self.kind == "compare" else ""]
-        chosen = {"benchmark": [self.technique], "compare": self.techniques}.get(self.kind, [])
+        chosen = self.techniques if self.kind == "compare" else [self.technique]
         return {
             "prompt_text": [as_written(text) for text in texts if text.strip()],
             "technique": among(technique_names(), "technique", *chosen),
