@@ -13,6 +13,7 @@ import pytest
 
 from promptlift.data import load_dataset
 from promptlift.data.generators import CANARY, GENERATORS, build
+from promptlift.grading import Reading, grade
 from promptlift.paths import bundled
 
 DEMO = "entity-extraction"
@@ -193,6 +194,39 @@ def test_each_side_has_its_share_of_the_special_rows(name, tag, share):
     dataset = dataset_named(name)
     for rows in (dataset.train, dataset.held_out):
         assert mean(tag in row.tags for row in rows) == pytest.approx(share, abs=0.07)
+
+
+def test_a_reply_to_another_request_is_off_topic():
+    dataset = dataset_named("instructions")
+    answers = list({row.group: row for row in dataset}.values())
+    passed = [
+        grade("follows_constraints", other.expected, constraints={}, topic=topic).value
+        for row in answers
+        for topic in [row.grader_options["topic"]]
+        for other in answers
+        if other.group != row.group
+    ]
+    assert mean(passed) < 0.03  # Neighbours, such as rain and rainbows, share words.
+    filler = "Sorry, I would rather talk about my weekend. It was lovely, and we ate well."
+    for row in dataset:
+        options = row.grader_options | {"constraints": {}}
+        assert grade("follows_constraints", filler, **options).value == 0, row.id
+
+
+def test_every_constraint_is_stated_in_its_row():
+    for row in dataset_named("instructions"):
+        constraints = row.grader_options["constraints"]
+        assert 3 <= len(constraints) <= 6
+        for value in constraints.values():
+            stated = value if isinstance(value, list) else [] if value is True else [value]
+            assert value and all(str(each) in row.input for each in stated), row.id
+
+
+def test_no_document_of_the_input_is_the_answer():
+    dataset = dataset_named("structured-output")
+    for row in dataset:
+        documents = [fence.content for fence in Reading(row.input).fences]
+        assert documents and not any(dataset.assess(row, each).quality for each in documents)
 
 
 def test_a_grounded_answer_stands_in_its_sources():

@@ -39,15 +39,15 @@ def _listing(name: str, path: Path) -> Listing:
 
 
 def locate(dataset: str) -> Path:
-    """The file behind a name or a path."""
+    """The file behind a name or a path, or a folder of projects to repair."""
     named = task_files()
     if dataset in named:
         return named[dataset]
     path = Path(dataset).expanduser()
     if path.is_file():
         return path
-    if path.is_dir():
-        raise PromptliftError(f"{dataset} is a folder. Name the dataset file in it.")
+    if dataset and path.is_dir():
+        return path.resolve()
     close = get_close_matches(dataset, named, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"The datasets are: {', '.join(named)}."
     raise PromptliftError(f"There is no dataset or file named {dataset!r}. {advice}")

@@ -15,7 +15,7 @@ from promptlift.grading.text import spans
 if TYPE_CHECKING:
     from promptlift.data.dataset import Dataset
 
-RUNS_CODE = {"unit_tests"}
+RUNS_CODE = {"unit_tests", "project_tests"}
 TAKES_ANY_GOLD = {"label_accuracy", "exact_match", "token_f1"}
 PLAIN_NUMBER = re.compile(r"-?\$?(\d{1,15}|\d{1,3}(,\d{3}){1,4})([.]\d+|,\d\d?)?%?")
 LINES_SHOWN = 5

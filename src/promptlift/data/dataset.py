@@ -46,6 +46,8 @@ class Task(BaseModel):
     grader_options: dict[str, Any] = {}
     tools: list[str] = []
     max_tokens: int | None = None
+    technique: str | None = None
+    """What `benchmark` and `optimize` run when they are given no technique or prompt."""
 
 
 class About(BaseModel):

@@ -25,6 +25,9 @@ FREE_ANSWER_GRADERS = {
     "glossary_consistency",
     "unit_tests",
     "injection_resistance",
+    "follows_constraints",
+    "same_document",
+    "project_tests",
 }
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
 

@@ -12,6 +12,7 @@ from promptlift.data.columns import Columns, choose_columns, guess_columns
 from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, canonical
 from promptlift.data.infer import infer_task
+from promptlift.data.projects import as_repair_task, read_projects
 from promptlift.data.readers import read_table, read_text
 from promptlift.data.rows import build_examples
 from promptlift.data.taskfile import SUFFIXES, TaskFile, blaming, read_task_file
@@ -59,8 +60,10 @@ class Source(BaseModel):
 
             import_hf(self.dataset)
             return self.load()
-        if not file.rows or not (rows := path.parent / file.rows).is_file():
+        if not file.rows or not (rows := path.parent / file.rows).exists():
             raise PromptliftError(f"{path}: `rows` must name a data file, relative to this one.")
+        if rows.is_dir():
+            file = as_repair_task(file)
         given = self._task_fields(file)
         settings = self._over(file)
         with blaming(rows):
@@ -126,7 +129,8 @@ def preview(path: str | Path, n: int = 5) -> Preview:
 
 def _read_examples(path: Path, source: Source) -> tuple[list[Example], list[str]]:
     """A file's examples, and a line for each choice that was made in reading it."""
-    table = read_table(path, source.input + source.expected)
+    wanted = source.input + source.expected
+    table = read_projects(path) if path.is_dir() else read_table(path, wanted)
     columns = choose_columns(table, source)
     examples = build_examples(table, columns)
     split.organise(examples)

@@ -49,10 +49,14 @@ _PHRASES = (_is_phrases, "a list of strings, none of them blank")
 _CALLS = (_list_of(_is(dict)), "a list of objects, one for each call")
 _TYPES: dict[str, tuple[Check, str]] = {
     "contains": _PHRASES,
+    "constraints": (_is(dict), "an object of constraint: value"),
+    "document_format": (lambda v: v in ("json", "yaml", "csv", "xml"), "json, yaml, csv or xml"),
     "evidence": (lambda v: isinstance(v, str) or _is_texts(v), "a string or a list of strings"),
     "expected_calls": _CALLS,
+    "fail_to_pass": (_is_texts, "a list of tests, such as tests/test_a.py::test_b"),
     "forbidden_strings": _PHRASES,
     "glossary": (_is_glossary, "an object of term: rendering, or a list of renderings"),
+    "iterations": (_list_of(_is(dict)), "a list of objects, one for each step"),
     "labels": (_is_labels, "a list of strings or numbers"),
     "max_chars": _AMOUNT,
     "max_ratio": _AMOUNT,
@@ -66,6 +70,7 @@ _TYPES: dict[str, tuple[Check, str]] = {
     "timeout": (lambda v: _is_amount(v) and 0 < v <= 3600, "a number of seconds, up to 3600"),
     "tolerance": _AMOUNT,
     "tool_calls": _CALLS,
+    "topic": (_is_texts, "a list of strings"),
 }
 
 

@@ -41,6 +41,8 @@ class Figures(BaseModel):
     tags: dict[str, Slice] = {}
     labels: LabelScores | None = None
     tokens_per_example: float | None = None
+    tokens_per_solved: float | None = None
+    """All tokens spent, over the attempts that were fully right. None if none was."""
     seconds_per_example: float | None = None
     cost_per_example: float | None = None
     quality_per_1k_tokens: float | None = None
@@ -61,6 +63,7 @@ def summarize(
     errors = Counter(outcome.error for outcome in outcomes if outcome.error)
     stability = fmean(map(agreement, rows)) if len(rows[0]) > 1 else None
     tokens = fmean(outcome.tokens for outcome in outcomes)
+    solved = fmean(outcome.quality == 1 for outcome in outcomes)
     costs = [price.cost(each.input_tokens, each.output_tokens) for each in outcomes if price]
     by_grader = collect(pair for outcome in outcomes for pair in outcome.scores.items())
     by_tag = collect(
@@ -79,6 +82,7 @@ def summarize(
         },
         labels=label_scores(examples, rows) if has_labels else None,
         tokens_per_example=tokens,
+        tokens_per_solved=tokens / solved if solved else None,
         seconds_per_example=fmean(outcome.seconds for outcome in outcomes),
         cost_per_example=fmean(costs) if costs else None,
         quality_per_1k_tokens=1000 * quality.value / tokens if tokens else None,

@@ -7,6 +7,9 @@ from promptlift.data.generators import (
     agents,
     entities,
     grounded_qa,
+    instructions,
+    repairs,
+    structured_output,
     summaries,
     support,
     translations,
@@ -23,6 +26,9 @@ GENERATORS: dict[str, Callable[[str], Iterable[Row]]] = {
     "translation": translations.rows,
     "grounded-qa": grounded_qa.rows,
     "agents": agents.rows,
+    "instructions": instructions.rows,
+    "structured-output": structured_output.rows,
+    "repair": repairs.rows,
 }
 """Each is called with the set's name, and gives its rows without `id` and `canary`."""
 

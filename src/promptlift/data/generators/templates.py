@@ -41,11 +41,14 @@ class Draft:
         return row | {"grader_options": grader_options} if grader_options else row
 
 
+def read_material(name: str, loader: Any = yaml.CSafeLoader) -> Any:
+    return yaml.load((MATERIAL / f"{name}.yaml").read_text(encoding="utf-8"), loader)
+
+
 def drafts(name: str) -> Iterator[Draft]:
     """The fillings of each template in the material file of a set."""
-    text = (MATERIAL / f"{name}.yaml").read_text(encoding="utf-8")
     # This loader keeps every scalar a string, so that `no` and `1.50` stay as they are written.
-    material = yaml.load(text, Loader=yaml.BaseLoader)
+    material = read_material(name, yaml.BaseLoader)
     pools = material.get("pools", {})
     tagged = [(tags, one) for tags, listed in material["templates"].items() for one in listed]
     for number, (tags, template) in enumerate(tagged, start=1):

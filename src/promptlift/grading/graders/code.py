@@ -22,7 +22,7 @@ _PARSING = threading.Lock()  # Before Python 3.13, threads corrupt the parser's 
 warnings.filterwarnings("ignore", module="<reply>")
 
 
-def _parse(code: str) -> ast.Module | str:
+def parse_python(code: str) -> ast.Module | str:
     """The code's tree, or why it has none."""
     if len(code) > MAX_CODE_CHARS:
         return f"it is longer than {MAX_CODE_CHARS:,} characters"
@@ -36,7 +36,7 @@ def _parse(code: str) -> ast.Module | str:
 
 
 def _defines_something(block: str) -> bool:
-    tree = _parse(block)
+    tree = parse_python(block)
     if not isinstance(tree, str):
         return any(isinstance(node, _DEFINITIONS) for node in ast.walk(tree))
     # The sandbox's Python is newer than the host's may be, so it has the last word on syntax.
@@ -79,7 +79,7 @@ def _read_code(reply: Reading) -> str | None:
 @grader(kind="form", reads=_read_code)
 def python_syntax(reply: Reading) -> Score:
     """1 if the reply's code parses, and is more than a bare name or literal."""
-    tree = _parse(reply.code)
+    tree = parse_python(reply.code)
     if isinstance(tree, str):
         return Score(0.0, f"The code does not parse: {tree}.")
     if all(isinstance(node, _BARE) for node in ast.walk(tree)):
