@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import threading
 
 import pytest
 from scripted import completion, error
@@ -114,6 +116,32 @@ def test_several_optimizers_share_one_split_and_a_stricter_test(tmp_path, serve)
     alone = optimize(tmp_path, serve(teachable), "native")
     assert [arm.name for arm in run.results] == ["baseline", "native", "bootstrap"]
     assert run.results[1].threshold > alone.results[1].threshold
+
+
+def test_searches_run_side_by_side_and_each_finds_what_it_would_alone(tmp_path, serve, capfd):
+    proposing, overlapped = threading.Barrier(2), threading.Event()
+
+    def script(body):
+        if ticket(body) is None and not overlapped.is_set():
+            proposing.wait(30)
+            overlapped.set()
+        return teachable(body)
+
+    server, streams = serve(script), (sys.stdout, sys.stderr)
+    together = optimize(tmp_path, server, "all")
+    assert overlapped.is_set()
+    assert (sys.stdout, sys.stderr) == streams
+    assert capfd.readouterr() == ("", "")
+    for arm in together.results[1:]:
+        alone = optimize(tmp_path, server, arm.name)
+        found = alone.results[1]
+        assert (alone.calls, found.program, found.search) == (0, arm.program, arm.search)
+
+
+def test_a_failure_in_one_search_ends_them_all_with_its_own_message(tmp_path, serve):
+    server = serve(lambda body: error(401, "no") if ticket(body) is None else label("even"))
+    with pytest.raises(promptlift.PromptliftError, match="key"):
+        optimize(tmp_path, server, "all", proposer_model="stronger")
 
 
 def test_a_preset_file_changes_settings(tmp_path, serve):

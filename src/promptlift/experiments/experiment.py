@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +21,7 @@ from promptlift.experiments.store import Store
 from promptlift.measure.summary import row_scores
 from promptlift.models import Ledger, Model, ModelSpec
 from promptlift.models.call import CapReachedError, NoReplyError
-from promptlift.optimizers import Search, run_search
+from promptlift.optimizers import Fitting, Search, fit_together
 
 
 class Watcher:
@@ -90,9 +91,8 @@ class Experiment:
         with Store(folder) as store:
             store.save(run)
             try:
-                for entry in self.entries:
-                    if entry.needs_train_rows:
-                        self._search(entry, watcher)
+                for entries in self._searches():
+                    self._search(entries, watcher)
                 attempts = len(self.entries) * len(self.rows) * self.job.repeats
                 watcher.begin(f"Scoring {len(self.rows):,} rows", attempts)
                 recorder = Recorder(store, self.run_id, self.rows)
@@ -124,10 +124,26 @@ class Experiment:
         self.train = setting.train_side(self.dataset) if will_fit else None
         return setting.rows_to_score(job, self.dataset, [entry.program for entry in self.entries])
 
-    def _search(self, entry: Entry, watcher: Watcher) -> None:
+    def _searches(self) -> list[list[Entry]]:
+        """The arms that learn from the train rows, in the sets that do so side by side."""
+        entries, ledger = [each for each in self.entries if each.needs_train_rows], self.ledger
+        may_retry = any(model.remote for model in self.models)
+        if ledger.max_cost is not None or (may_retry and ledger.max_calls is not None):
+            # A cap may cut a search short, and which one must not depend on timing.
+            return [[entry] for entry in entries]
+        return [list(own) for _, own in groupby(entries, key=lambda entry: entry.model)]
+
+    def _search(self, entries: list[Entry], watcher: Watcher) -> None:
+        fittings = [self._fitting(entry, watcher) for entry in entries]
+        names = ", ".join(entry.name for entry in entries)
+        watcher.begin(f"Searching: {names}", sum(each.search.budget for each in fittings))
+        fit_together(fittings, self.cancel)
+        for entry, fitting in zip(entries, fittings, strict=True):
+            entry.program = fitting.result
+
+    def _fitting(self, entry: Entry, watcher: Watcher) -> Fitting:
         assert self.train is not None
         budget = entry.search_calls(self.plan.budget)
-        watcher.begin(f"Searching: {entry.name}", budget)
         search = Search(
             self.train,
             entry.model,
@@ -142,7 +158,7 @@ class Experiment:
         if entry.optimizer and budget < self.job.budget:
             search.note(f"Its budget shrank from {self.job.budget} to {budget} to fit the cap.")
         entry.account = search.account
-        entry.program = run_search(entry.program, search, entry.optimizer)
+        return Fitting(entry.program, search, entry.optimizer)
 
     def _reserve_is_reached(self) -> bool:
         plan, ledger = self.plan, self.ledger

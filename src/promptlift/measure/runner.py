@@ -28,9 +28,15 @@ class Runner:
         return conclude(attempt, self.solve(attempt), self.dataset, example)
 
 
-def for_each(items: Iterable[Item], work: Callable[[Item], None], threads: int) -> None:
+def for_each(
+    items: Iterable[Item],
+    work: Callable[[Item], None],
+    threads: int,
+    on_error: Callable[[], None] = lambda: None,
+) -> None:
     """Work through the items in order, on several threads. The first error stops them all.
 
+    `on_error` may cut short the items that are under way.
     An executor would queue a future for every item first, which a large run cannot afford.
     """
     queue, turn = iter(items), threading.Lock()
@@ -46,6 +52,7 @@ def for_each(items: Iterable[Item], work: Callable[[Item], None], threads: int) 
             pass
         except BaseException as error:
             errors.append(error)
+            on_error()
 
     workers = [threading.Thread(target=drain, daemon=True) for _ in range(threads)]
     try:

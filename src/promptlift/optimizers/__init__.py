@@ -1,6 +1,9 @@
 """Optimizers: functions from a Program and a Search to the best Program found."""
 
-from contextlib import suppress
+import io
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -8,21 +11,25 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from promptlift.errors import PromptliftError
+from promptlift.measure.runner import for_each
 from promptlift.optimizers.preparation import lacks_demos, prepare
 from promptlift.optimizers.search import Account, BudgetSpent, Search
 from promptlift.paths import bundled
 from promptlift.programs import Program
 from promptlift.yaml_files import read_yaml
 
-__all__ = ["OPTIMIZERS", "Account", "Preset", "Search", "preset", "run_search"]
+__all__ = ["OPTIMIZERS", "Account", "Fitting", "Preset", "Search", "fit_together", "preset"]
+
+Optimizer = Callable[[Program, Search], Program]
+STOCK = "promptlift.optimizers.stock"
 
 # Named, not imported: DSPy's optimizers take a second to load.
 OPTIMIZERS = {
     "race": "promptlift.optimizers.race:race",
     "native": "promptlift.optimizers.native:native",
-    "mipro": "promptlift.optimizers.stock:mipro",
-    "gepa": "promptlift.optimizers.stock:gepa",
-    "bootstrap": "promptlift.optimizers.stock:bootstrap",
+    "mipro": f"{STOCK}:mipro",
+    "gepa": f"{STOCK}:gepa",
+    "bootstrap": f"{STOCK}:bootstrap",
 }
 
 
@@ -48,21 +55,58 @@ def preset(name: str) -> Preset:
     return own.model_copy(update={"settings": defaults | own.settings})
 
 
-def run_search(program: Program, search: Search, chosen: Preset | None = None) -> Program:
-    """Prepare a program and optimize it. The result records the rows that it was fitted on."""
-    best = start = prepare(program, search) if lacks_demos(program) else program
-    if chosen:
-        search.settings = chosen.settings
-        with suppress(BudgetSpent):
-            # A model that cannot answer should say so here, not from inside an optimizer.
-            search.evaluate([start], search.train.examples[:1])
-            best = resolve_name(OPTIMIZERS[chosen.optimizer])(start, search)
-        if best == start:
-            search.note(why_unchanged(search))
-    if best == program:
-        return program
-    fitted = {*program.fitted_on, *(row.fingerprint for row in search.train)}
-    return best.changed(fitted_on=sorted(fitted))
+@dataclass
+class Fitting:
+    """One program on its way through preparation and, if it has one, its optimizer."""
+
+    program: Program
+    search: Search
+    chosen: Preset | None = None
+
+    def prepare(self) -> None:
+        program, search = self.program, self.search
+        self.best = prepare(program, search) if lacks_demos(program) else program
+        self.can_search = False
+        if self.chosen:
+            with suppress(BudgetSpent):
+                # A model that cannot answer should say so here, not from inside an optimizer.
+                search.evaluate([self.best], search.train.examples[:1])
+                self.can_search = True
+
+    def optimize(self, optimizers: dict[str, Optimizer]) -> None:
+        if not self.chosen:
+            return
+        start, self.search.settings = self.best, self.chosen.settings
+        if self.can_search:
+            with suppress(BudgetSpent):
+                self.best = optimizers[self.chosen.optimizer](start, self.search)
+        if self.best == start:
+            self.search.note(why_unchanged(self.search))
+
+    @property
+    def result(self) -> Program:
+        """The best program, which records the rows that it was fitted on."""
+        if self.best == self.program:
+            return self.program
+        fitted = {*self.program.fitted_on, *(row.fingerprint for row in self.search.train)}
+        return self.best.changed(fitted_on=sorted(fitted))
+
+
+def fit_together(fittings: list[Fitting], stop_all: Callable[[], None]) -> None:
+    """Run searches side by side, so that one's lone proposal shares a batch with others' rows.
+
+    Each has its own budget and random numbers, so it takes the path that it would take alone.
+    """
+    # Imported here, as threads that import DSPy at once could see it half loaded.
+    names = {each.chosen.optimizer for each in fittings if each.chosen}
+    optimizers = {name: resolve_name(OPTIMIZERS[name]) for name in names}
+    for_each(fittings, Fitting.prepare, len(fittings), stop_all)
+    with ExitStack() as quiet:
+        if any(OPTIMIZERS[name].startswith(STOCK) for name in names):
+            # DSPy prints as it goes. The streams are global, so this one thread swaps them.
+            quiet.enter_context(redirect_stdout(io.StringIO()))
+            quiet.enter_context(redirect_stderr(io.StringIO()))
+        for_each(fittings, lambda each: each.optimize(optimizers), len(fittings), stop_all)
 
 
 def why_unchanged(search: Search) -> str:

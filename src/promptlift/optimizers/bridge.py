@@ -1,10 +1,9 @@
 """Lets DSPy's optimizers work on a Program, through the search's budget and the gateway."""
 
-import io
 import json
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from typing import Any
 
 import dspy
@@ -116,7 +115,7 @@ class Bridge(BaseCallback):
 
     @contextmanager
     def compiling(self, *callbacks: BaseCallback) -> Iterator[None]:
-        """The setting for `compile`: quiet, metered, and ended cleanly by the budget."""
+        """The setting for `compile`: metered, and ended cleanly by the budget."""
         logging.getLogger("dspy").setLevel(logging.CRITICAL)
         settings = dspy.context(
             lm=self.lm,
@@ -126,7 +125,7 @@ class Bridge(BaseCallback):
             disable_history=True,
         )
         try:
-            with settings, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            with settings:
                 yield
         except BudgetSpent:
             pass

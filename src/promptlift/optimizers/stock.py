@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import dspy
+from dspy import GEPA, BootstrapFewShot, MIPROv2
 from dspy.teleprompt.gepa.instruction_proposal import InstructionProposer
 from dspy.utils.callback import BaseCallback
 
@@ -18,7 +18,7 @@ def bootstrap(program: Program, search: Search) -> Program:
         return program
     bridge = Bridge(program, search)
     rows = search.random.sample(search.train.examples, len(search.train))
-    optimizer = dspy.BootstrapFewShot(metric=bridge.metric, metric_threshold=1.0, **search.settings)
+    optimizer = BootstrapFewShot(metric=bridge.metric, metric_threshold=1.0, **search.settings)
     with bridge.compiling():
         trainset = bridge.examples(rows[: search.left // program.most_calls])
         bridge.best = optimizer.compile(program.module(), trainset=trainset).to_program()
@@ -47,7 +47,7 @@ def mipro(program: Program, search: Search) -> Program:
     candidates = max(3, min(settings["candidates"], affordable // 20))
     # When no reply is right, every set of demos but two walks all the learning rows.
     learning = learning[: max(2, int(affordable * settings["bootstrap_share"] / (candidates - 2)))]
-    optimizer = dspy.MIPROv2(
+    optimizer = MIPROv2(
         metric=bridge.metric,
         metric_threshold=1.0,
         prompt_model=bridge.lm,
@@ -92,7 +92,7 @@ def gepa(program: Program, search: Search) -> Program:
     settings, bridge = search.settings, Bridge(program, search)
     affordable = search.left // program.most_calls
     learning, validation = search.cut(int(affordable * settings["validation_share"]))
-    optimizer = dspy.GEPA(
+    optimizer = GEPA(
         metric=bridge.metric,
         reflection_lm=bridge.lm,
         instruction_proposer=InstructionProposer(adapter=bridge.adapter),
