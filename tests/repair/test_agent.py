@@ -155,7 +155,7 @@ HINT = "Look at the bounds."
 
 
 def learner(body):
-    """Fixes its project once the prompt holds the hint or a demo, and else only one case in four."""
+    """Fixes its project once the prompt holds the hint or a demo; else one case in four."""
     asked = body["messages"][-1]["content"]
     if "What is your next action?" not in asked or "Steps left" not in asked[-60:]:
         return HINT
