@@ -1,0 +1,1 @@
+"""Times promptlift beside its peers, as whole processes. See docs/speed.md."""

@@ -1,0 +1,79 @@
+"""The sections that time one measurement: beside the peers, under load, and at size."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, median, table
+from benchmarks.speed.server import Server
+from benchmarks.speed.tools import Trial
+
+Tool = Callable[[Trial], Timing]
+Row = list[object]
+DELAY, MANY_IN_FLIGHT, CALLS_A_SECOND = 0.2, 64, 100
+
+
+def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
+    rows = bench.rows(2000)
+    tools: dict[str, Tool] = {"dspy.Evaluate": Trial.dspy, **slow_peers}
+    for tool in (Trial.promptlift, *tools.values()):
+        tool(Trial.fresh(bench, 10))  # Compiles bytecode, and reads the tool's files from disk.
+    ours, theirs = Trial.fresh(bench, rows), Trial.fresh(bench, rows)
+    ours.promptlift()
+    theirs.dspy(cache=True)
+    timings = {
+        "promptlift": median(lambda: Trial.fresh(bench, rows).promptlift(), 3),
+        "promptlift, again from its cache": median(ours.promptlift, 3),
+        "dspy.Evaluate": median(lambda: Trial.fresh(bench, rows).dspy(), 3),
+        "dspy.Evaluate, again from its cache": median(lambda: theirs.dspy(cache=True), 3),
+        **{name: tool(Trial.fresh(bench, rows)) for name, tool in slow_peers.items()},
+    }
+    fastest = min(timings[name].wall for name in tools)
+    table(
+        f"{rows:,} rows beside the peers",
+        ["Tool", *COSTS, "Speed, where the fastest peer's first run is 1"],
+        ([name, *each.costs, f"{fastest / each.wall:.2f}"] for name, each in timings.items()),
+    )
+
+
+def start(bench: Bench) -> None:
+    commands = {
+        "`promptlift --help`": lambda: bench.time([PROMPTLIFT, "--help"], bench.fresh_home()),
+        "promptlift, 10 rows": lambda: Trial.fresh(bench, 10).promptlift(),
+        "dspy.Evaluate, 10 rows": lambda: Trial.fresh(bench, 10).dspy(),
+    }
+    rows = ([name, *median(command).costs] for name, command in commands.items())
+    table("Start-up", ["Command", *COSTS], rows)
+
+
+def servers(bench: Bench) -> None:
+    def row(name: str, rows: int, limit: int = 0) -> Row:
+        with Server(DELAY, limit) as server:
+            trial = replace(Trial.fresh(bench, rows), server=server, in_flight=MANY_IN_FLIGHT)
+            timing = trial.promptlift()
+        # A limited server starts with a second's calls in hand.
+        least = max(DELAY, (rows - limit) / limit + DELAY if limit else 0)
+        least = max(least, rows * DELAY / MANY_IN_FLIGHT)
+        tally = trial.tally
+        shares = [f"{least * tally.rate / rows:.0%}", f"{least / timing.wall:.0%}"]
+        return [name, f"{rows:,}", *timing.costs, tally.refused, *shares]
+
+    table(
+        f"A server that takes {DELAY * 1000:.0f} ms a call, with {MANY_IN_FLIGHT} in flight",
+        ["Rate limit", "Rows", *COSTS, "429s", "Of the possible rate", "With start-up"],
+        [
+            row("None", bench.rows(3200)),
+            row(f"{CALLS_A_SECOND} calls a second", bench.rows(1000), CALLS_A_SECOND),
+        ],
+    )
+
+
+def sizes(bench: Bench) -> None:
+    def rows() -> Iterator[Row]:
+        for count, repeats in ((10_000, 1), (100_000, 1), (100_000, 3)):
+            trial = Trial.fresh(bench, bench.rows(count))
+            for name in ("First run", "From the cache")[: 2 if repeats == 1 else 1]:
+                timing = trial.promptlift(repeats)
+                each = f"{1000 * timing.wall / (trial.rows * repeats):.3f}"
+                yield [name, f"{trial.rows:,}", repeats, *timing.costs, each]
+
+    table("Size", ["Run", "Rows", "Repeats", *COSTS, "Per reply (ms)"], rows())

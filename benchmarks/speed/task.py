@@ -1,0 +1,35 @@
+"""The one task that every tool is given: sort a support ticket into one of four queues."""
+
+import json
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+LABELS = ["billing", "technical", "shipping", "account"]
+INSTRUCTION = f"Say which queue the ticket belongs in: {', '.join(LABELS)}."
+WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in ("a", "ee", "ou") for c in ("n", "rk", "st")]
+TICKET = re.compile(r"Ticket (\d+):")
+WRONG_EVERY = 5
+SCORE = 1 - 1 / WRONG_EVERY
+
+
+def rows(count: int) -> Iterator[dict[str, str]]:
+    draw = random.Random(0)
+    for number in range(count):
+        text = f"Ticket {number}: {' '.join(draw.choices(WORDS, k=30))}"
+        yield {"input": text, "expected": LABELS[number % len(LABELS)]}
+
+
+def rows_file(folder: Path, count: int) -> Path:
+    path = folder / f"tickets-{count}.jsonl"
+    if not path.exists():
+        with path.open("w") as file:
+            file.writelines(json.dumps(row) + "\n" for row in rows(count))
+    return path
+
+
+def answer(prompt: str) -> str:
+    """The label of the prompt's last ticket: wrong for one in five, so that grading is tested."""
+    number = int((TICKET.findall(prompt) or [0])[-1])
+    return LABELS[(number + (number % WRONG_EVERY == 0)) % len(LABELS)]
