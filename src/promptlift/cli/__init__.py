@@ -3,6 +3,9 @@
 Commands import the library inside their bodies, so that `--help` does not wait for it.
 """
 
+import atexit
+import gc
+import os
 import sys
 
 from promptlift.cli import (
@@ -35,6 +38,7 @@ __all__ = [
 
 
 def main(arguments: list[str] | None = None) -> None:
+    _spare_needless_work()
     try:
         app(arguments, prog_name="promptlift")
     except (PromptliftError, OSError) as error:
@@ -42,3 +46,12 @@ def main(arguments: list[str] | None = None) -> None:
 
         Screen(stderr=True).line(f"Error: {error}", "red")
         sys.exit(2)
+
+
+def _spare_needless_work() -> None:
+    """Settings for a whole process, so a command may choose them and the library may not."""
+    # A run keeps most of what it makes, and the collector would walk it again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Looking for plugins reads every installed package's metadata.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")

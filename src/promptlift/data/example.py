@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from promptlift.grading import fold
@@ -29,10 +28,7 @@ def normalised(value: Any) -> str:
 
 def as_label(value: Any) -> str:
     """A value in the form in which labels compare."""
-    return _label_key(as_text(value))
-
-
-_label_key = lru_cache(maxsize=1024)(label_key)
+    return label_key(as_text(value))
 
 
 @dataclass(slots=True)

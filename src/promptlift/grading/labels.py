@@ -14,6 +14,7 @@ _END_PUNCTUATION = ".,;:!?…。！？"
 _NEGATION = re.compile(rf"(?:\bnot|n['’]t|\bне)[{_WRAPPING}]+(?:(?:an?|the) [{_WRAPPING}]*)?$")
 
 
+@lru_cache(maxsize=1024)
 def label_key(text: str) -> str:
     """The form in which labels compare: folded, unwrapped, with `_` and `-` as spaces."""
     plain = fold(text).replace("−", "-")

@@ -11,6 +11,10 @@ from promptlift.programs import Complete, Program, solver
 
 Item = TypeVar("Item")
 
+QUICK_SECONDS = 0.0003
+"""An item that takes no longer has waited for nothing, as when its reply was cached."""
+FIRST_LOOK_SECONDS, LONGEST_LOOK_SECONDS = 0.002, 0.1
+
 
 @dataclass
 class Runner:
@@ -41,12 +45,14 @@ def for_each(
     """
     queue, turn = iter(items), threading.Lock()
     errors: list[BaseException] = []
+    taken = 0
 
     def drain() -> None:
+        nonlocal taken
         try:
             while not errors:
                 with turn:
-                    item = next(queue)
+                    item, taken = next(queue), taken + 1
                 work(item)
         except StopIteration:
             pass
@@ -54,13 +60,28 @@ def for_each(
             errors.append(error)
             on_error()
 
-    workers = [threading.Thread(target=drain, daemon=True) for _ in range(threads)]
+    first, *others = (threading.Thread(target=drain, daemon=True) for _ in range(max(1, threads)))
     try:
-        for worker in workers:
-            worker.start()
-        for worker in workers:
-            worker.join()
+        first.start()
+        # While no item waits, more threads would only contend for the interpreter.
+        if _falls_behind(first, lambda: taken):
+            for worker in others:
+                worker.start()
+            for worker in (first, *others):
+                worker.join()
     except KeyboardInterrupt as interrupt:
         errors.insert(0, interrupt)
     if errors:
         raise errors[0]
+
+
+def _falls_behind(worker: threading.Thread, taken: Callable[[], int]) -> bool:
+    """Watch a lone worker until it ends, or until its items stop being quick."""
+    seconds = FIRST_LOOK_SECONDS
+    while worker.is_alive():
+        before = taken()
+        worker.join(seconds)
+        if worker.is_alive() and (taken() - before) * QUICK_SECONDS < seconds:
+            return True
+        seconds = min(2 * seconds, LONGEST_LOOK_SECONDS)
+    return False
