@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
-from promptlift.cli.measuring import SHARED, confirm
+from promptlift.cli.measuring import SHARED, confirm, end_dry_run
 
 
 def file_option(text: str) -> Any:
@@ -45,9 +45,7 @@ def check(
     with Check({"dataset": dataset, **typed}, against=against, arm=arm, floor=floor) as planned:
         show_setting(screen, planned)
         if dry_run:
-            if as_json:
-                print_json(planned.plan)
-            return
+            return end_dry_run(screen, planned, as_json)
         confirm(planned.plan, yes)
         outputs = Outputs(junit, summary, save)
         with progress() as watcher:

@@ -8,6 +8,7 @@ import typer
 from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import (
+    BudgetOptions,
     DataOptions,
     Job,
     MeasureOptions,
@@ -17,13 +18,15 @@ from promptlift.experiments.job import (
 )
 
 if TYPE_CHECKING:
+    from promptlift.experiments.experiment import Experiment
     from promptlift.experiments.plan import Plan
+    from promptlift.report.console import Screen
 
 SHARED = (DataOptions, ProgramOptions, ModelOptions, MeasureOptions)
 
 
 @app.command()
-@takes(*SHARED)
+@takes(*SHARED, BudgetOptions)
 def benchmark(
     dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
 ) -> None:
@@ -32,7 +35,7 @@ def benchmark(
 
 
 @app.command()
-@takes(*SHARED)
+@takes(*SHARED, BudgetOptions)
 def compare(
     dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
 ) -> None:
@@ -59,9 +62,7 @@ def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
     with Experiment(job) as experiment:
         show_setting(screen, experiment)
         if dry_run:
-            if as_json:
-                print_json(experiment.plan)
-            return
+            return end_dry_run(screen, experiment, as_json)
         confirm(experiment.plan, yes)
         with progress() as watcher:
             run = experiment.run(watcher)
@@ -70,6 +71,13 @@ def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
     if not as_json or run.status != "complete":
         show_run(screen, run)
     raise typer.Exit(0 if run.status == "complete" else 1)
+
+
+def end_dry_run(screen: "Screen", experiment: "Experiment", as_json: bool) -> None:
+    if experiment.missing_key:
+        screen.line(f"Before the run: {experiment.missing_key}", "yellow")
+    if as_json:
+        print_json(experiment.plan)
 
 
 def confirm(plan: "Plan", yes: bool) -> None:

@@ -128,8 +128,8 @@ class JobQueue:
             experiment = stack.enter_context(Experiment(job, ledger=ledger, run_id=run_id))
             if experiment.plan.needs_confirmation and not confirmed:
                 raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
-            for model in experiment.models:
-                model.check()
+            if experiment.missing_key:
+                raise experiment.missing_key
             store.save(experiment.blank_run())
             stack.callback(self._active.pop, experiment.run_id, None)
             progress = Progress(experiment, ledger)

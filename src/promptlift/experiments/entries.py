@@ -8,7 +8,7 @@ from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Searcher
 from promptlift.models import Model
-from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
+from promptlift.optimizers import ONLY_REWRITE, OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.programs import Program, from_prompt, from_technique
 from promptlift.programs.library import expand_techniques
@@ -35,6 +35,10 @@ class Entry:
     @property
     def needs_train_rows(self) -> bool:
         return bool(self.optimizer) or lacks_demos(self.program)
+
+    @property
+    def may_gain_demos(self) -> bool:
+        return bool(self.demos and self.optimizer and self.optimizer.optimizer not in ONLY_REWRITE)
 
     def search_calls(self, budget: int) -> int:
         return budget if self.optimizer else min(budget, preparation_calls(self.program))

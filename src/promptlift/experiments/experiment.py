@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Self
@@ -20,8 +21,10 @@ from promptlift.experiments.scoring import Outcomes, Scoring
 from promptlift.experiments.store import Store
 from promptlift.measure.summary import row_scores
 from promptlift.models import Ledger, Model, ModelSpec
-from promptlift.models.call import CapReachedError, NoReplyError
+from promptlift.models.call import CapReachedError, ModelError, NoReplyError
 from promptlift.optimizers import Fitting, Search, fit_together
+
+RETRY_MARGIN = 2
 
 
 class Watcher:
@@ -79,6 +82,16 @@ class Experiment:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
+    @cached_property
+    def missing_key(self) -> ModelError | None:
+        """What would stop the run halfway. A dry run needs no key, nor does one that is cached."""
+        try:
+            for model in self.models if self.plan.calls else ():
+                model.check()
+        except ModelError as error:
+            return error
+        return None
+
     def cancel(self) -> None:
         """Stop from another thread. The run ends incomplete, and its replies stay cached."""
         for model in self.models:
@@ -87,6 +100,8 @@ class Experiment:
     def run(self, watcher: Watcher | None = None, folder: Path | None = None) -> Run:
         """Search, measure, and store the run in `folder`, by default the project's."""
         watcher, started = watcher or Watcher(), time.monotonic()
+        if self.missing_key:
+            raise self.missing_key
         run = self.blank_run()
         with Store(folder) as store:
             store.save(run)
@@ -96,12 +111,13 @@ class Experiment:
                 attempts = len(self.entries) * len(self.rows) * self.job.repeats
                 watcher.begin(f"Scoring {len(self.rows):,} rows", attempts)
                 recorder = Recorder(store, self.run_id, self.rows)
-                self._conclude(run, self.scoring.measure(recorder, watcher.advance), store)
+                run = self._concluded(run, self.scoring.measure(recorder, watcher.advance), store)
             except (NoReplyError, CapReachedError, KeyboardInterrupt) as error:
                 self.cancel()
                 self.was_interrupted = isinstance(error, KeyboardInterrupt)
                 cause = str(error).rstrip(".") or "It was interrupted"
-                run.conclusion = f"Incomplete, so no verdict. {cause}. The same command resumes it."
+                how = "" if cause.endswith("resume") else " The same command resumes it."
+                run.conclusion = f"Incomplete, so no verdict. {cause}.{how}"
                 run.results = list(map(records.arm_of, self.entries))
             finally:
                 ledger = self.ledger
@@ -162,13 +178,20 @@ class Experiment:
 
     def _reserve_is_reached(self) -> bool:
         plan, ledger = self.plan, self.ledger
-        if ledger.max_calls is not None and ledger.calls + plan.scoring_calls >= ledger.max_calls:
+        # A server that has failed some calls will fail more, and each retry counts.
+        failure_rate = ledger.failed / max(1, ledger.calls - ledger.failed)
+        in_flight = self.models[0].concurrency if ledger.failed else 0
+        reserve = plan.scoring_calls * (1 + RETRY_MARGIN * failure_rate) + in_flight
+        if ledger.max_calls is not None and ledger.calls + reserve >= ledger.max_calls:
             return True
         return (
             ledger.max_cost is not None and (ledger.cost or 0) + plan.scoring_cost > ledger.max_cost
         )
 
-    def _conclude(self, run: Run, outcomes: list[Outcomes], store: Store) -> None:
+    def _concluded(self, blank: Run, outcomes: list[Outcomes], store: Store) -> Run:
+        """A copy, so that a run which is stopped in here is not stored with half a verdict."""
+        run = blank.model_copy()
         run.results = list(map(self.scoring.arm_of, self.entries, outcomes))
         findings.judge(run, list(map(row_scores, outcomes)), [row.group for row in self.rows])
         records.finish(run, self.dataset, self.rows, store)
+        return run

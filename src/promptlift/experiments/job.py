@@ -113,9 +113,12 @@ class MeasureOptions(Options):
     paraphrases: bool = option(False, "Spread the task's paraphrases evenly over the rows.")
 
 
-class SearchOptions(Options):
+class BudgetOptions(Options):
+    budget: int = option(300, "Calls that each search, for a prompt or for demos, may use.", ge=1)
+
+
+class SearchOptions(BudgetOptions):
     algo: Names = option(["race"], "Optimizers or preset files, with commas between, or `all`.")
-    budget: int = option(300, "Calls that each search may use, its proposer's included.", ge=1)
     proposer_model: Text = option(None, "A stronger model to write the prompts.")
     demos: bool = option(True, "Let the search add demos. Without, it changes instructions only.")
     static: bool = option(False, "Search only for a prompt that can be pasted.")

@@ -1,5 +1,6 @@
 """What a run will take, worked out before any call, and how that is made to fit the caps."""
 
+import math
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal
@@ -19,6 +20,8 @@ SEARCHED_DEMOS = 16
 """The demos that a search's winner is assumed to carry."""
 PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
 RETRY_SHARE = 0.03
+COST_MARGIN = 1.5
+"""What is reserved for scoring, over its estimate: tokenizers and replies vary."""
 SMALLEST_BUDGET = 5
 ASK_ABOVE_CALLS, ASK_ABOVE_COST = 5000, 5.0
 
@@ -46,12 +49,20 @@ class Need:
     calls: float = 0
     tokens: float = 0
     cost: float = 0
+    dearest: float = 0
+    """The most that one of the calls could cost, which must be free before it is sent."""
 
     def __add__(self, other: "Need") -> "Need":
-        return Need(self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost)
+        sums = self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost
+        return Need(*sums, max(self.dearest, other.dearest))
 
     def __mul__(self, times: float) -> "Need":
-        return Need(self.calls * times, self.tokens * times, self.cost * times)
+        dearest = self.dearest if times else 0
+        return Need(self.calls * times, self.tokens * times, self.cost * times, dearest)
+
+    @property
+    def cost_to_finish(self) -> float:
+        return self.cost + self.dearest
 
 
 def one_call(model: Model, tokens_in: float, tokens_out: float) -> Need:
@@ -59,7 +70,7 @@ def one_call(model: Model, tokens_in: float, tokens_out: float) -> Need:
     return Need(1, tokens_in + tokens_out, cost)
 
 
-def one_row(entry: Entry, dataset: Dataset, rows: list[Example]) -> Need:
+def one_row(entry: Entry, dataset: Dataset, rows: list[Example], longest_row: Example) -> Need:
     def size(text: str) -> int:
         return estimate_tokens([{"role": "user", "content": text}])
 
@@ -68,13 +79,17 @@ def one_row(entry: Entry, dataset: Dataset, rows: list[Example]) -> Need:
         answer = REASONING_TOKENS
     demo = fmean(size(row.input) for row in rows) + answer
     attempts = [begin(entry.program, entry.model.complete, dataset, row) for row in rows]
+    longest = begin(entry.program, entry.model.complete, dataset, longest_row)
     need, earlier = Need(), 0.0
     for stage in entry.program.stages.values():
         prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
         to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, SEARCHED_DEMOS if entry.optimizer and entry.demos else 0)
+        to_come = max(to_come, SEARCHED_DEMOS if entry.may_gain_demos else 0)
         reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
         need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
+        # A call reserves a token for each byte, also of what is not in its prompt yet.
+        unseen = one_call(entry.model, 4 * (to_come * demo + earlier), 0).cost
+        need += Need(dearest=entry.model.worst_cost(longest.request(stage, longest.row)) + unseen)
         earlier += reply
     return need
 
@@ -115,16 +130,20 @@ class Forecast:
         )
         return sum(calls, self.scoring)
 
+    def with_margin(self, budget: int) -> Need:
+        return self.total(budget) + Need(cost=self.scoring.cost * (COST_MARGIN - 1))
+
     def with_retries(self, budget: int) -> Need:
         """Retries count against a cap too, so a search leaves a little room for them."""
-        return self.total(budget) + self.scoring * RETRY_SHARE
+        return self.with_margin(budget) + self.scoring * RETRY_SHARE
 
 
 def make_forecast(
     job: Job, dataset: Dataset, rows: list[Example], entries: list[Entry], proposer: Model | None
 ) -> Forecast:
     sampled = sample(rows, ROWS_SAMPLED, 0)
-    per_row = [(entry, one_row(entry, dataset, sampled)) for entry in entries]
+    longest = max(rows, key=lambda row: len(row.input))
+    per_row = [(entry, one_row(entry, dataset, sampled, longest)) for entry in entries]
     models = [entry.model for entry in entries] + ([proposer] if proposer else [])
 
     def search(entry: Entry, row: Need) -> tuple[Need, int | None]:
@@ -147,7 +166,7 @@ def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
     budgets = [each.budget for each in forecasts]
     smallest = [min(budget, SMALLEST_BUDGET) for budget in budgets]
     scoring = sum((each.scoring for each in forecasts), Need())
-    refuse_if_over(caps, sum(map(Forecast.total, forecasts, smallest), Need()), scoring)
+    refuse_if_over(caps, sum(map(Forecast.with_margin, forecasts, smallest), Need()), scoring)
     while budgets != smallest and is_over(
         caps, sum(map(Forecast.with_retries, forecasts, budgets), Need())
     ):
@@ -168,7 +187,7 @@ def make_plan(
         tokens=round(total.tokens),
         cost=total.cost if all(each.is_priced for each in forecasts) else None,
         scoring_calls=round(scoring.calls),
-        scoring_cost=scoring.cost,
+        scoring_cost=scoring.cost * COST_MARGIN + scoring.dearest,
         needs_confirmation=not is_capped(caps) and is_large(sum(remote, Need())),
         **about,
     )
@@ -184,7 +203,7 @@ def is_large(need: Need) -> bool:
 
 def is_over(caps: ModelOptions, need: Need) -> bool:
     over_calls = caps.max_calls is not None and round(need.calls) > caps.max_calls
-    return over_calls or (caps.max_cost is not None and need.cost > caps.max_cost)
+    return over_calls or (caps.max_cost is not None and need.cost_to_finish > caps.max_cost)
 
 
 def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
@@ -192,9 +211,11 @@ def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
         return
     if caps.max_calls is not None and round(least.calls) > caps.max_calls:
         cap, need = f"--max-calls {caps.max_calls}", f"{least.calls:,.0f} calls"
+        options = "--repeats or --limit"
     else:
-        cap, need = f"--max-cost {caps.max_cost:g}", f"about ${least.cost:.4f}"
+        cap, options = f"--max-cost {caps.max_cost:g}", "--repeats, --limit or --max-tokens"
+        need = f"${math.ceil(least.cost_to_finish * 1e4) / 1e4:.4f} to be safe"
     raise PromptliftError(
         f"{cap} is too small: this run needs {need}, with {reserve.calls:,.0f} calls to score "
-        "the rows. Raise the cap, or lower --repeats or --limit."
+        f"the rows. Raise the cap, or lower {options}."
     )

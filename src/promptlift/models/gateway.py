@@ -14,7 +14,7 @@ from promptlift.errors import PromptliftError
 from promptlift.models.cache import Cache
 from promptlift.models.call import NoReplyError, Reply, Request
 from promptlift.models.choice import choose_provider
-from promptlift.models.failures import TimedOutError, UnreachableError
+from promptlift.models.failures import AdaptedError, TimedOutError, UnreachableError
 from promptlift.models.ledger import Ledger
 from promptlift.models.prices import Price
 from promptlift.models.provider import Provider
@@ -171,6 +171,8 @@ class Model:
         except BaseException as error:
             sent = not isinstance(error, UnreachableError)
             self.ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
+            if sent and not isinstance(error, AdaptedError):
+                self.ledger.count_failed()
             if self._tracer and sent:
                 self._tracer.record(request, error, perf_counter() - started)
             raise

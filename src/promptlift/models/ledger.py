@@ -22,6 +22,7 @@ class Ledger:
         self.max_cost = max_cost
         self.calls = 0
         """Every attempt sent, the failed ones too."""
+        self.failed = 0
         self.cached = 0
         self.input_tokens = 0
         self.output_tokens = 0
@@ -71,6 +72,10 @@ class Ledger:
     def count_cached(self) -> None:
         with self._changed:
             self.cached += 1
+
+    def count_failed(self) -> None:
+        with self._changed:
+            self.failed += 1
 
     def reserve(self, bound: float, check_stopped: Callable[[], None]) -> None:
         """Count a call that may cost up to `bound`. Follow it with `settle` or `release`."""

@@ -31,6 +31,8 @@ OPTIMIZERS = {
     "gepa": f"{STOCK}:gepa",
     "bootstrap": f"{STOCK}:bootstrap",
 }
+ONLY_REWRITE = {"native", "gepa"}
+"""Those that add no demos, so that their estimates need no room for any."""
 
 
 class Preset(BaseModel):

@@ -15,10 +15,11 @@ from promptlift.grading import Reading
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.runner import Runner, for_each
 from promptlift.models import Model
-from promptlift.models.call import Message, Reply, Request
+from promptlift.models.call import CapReachedError, Message, Reply, Request
 from promptlift.programs import Demo, Program
 
 PROPOSAL_TEMPERATURE = 0.8
+STOPPED_BY_CAP = "It stopped early, to leave enough of the cap for the held-out rows."
 
 
 class BudgetSpent(BaseException):
@@ -85,15 +86,26 @@ class Search:
                 self.require(1)
                 # A cached reply is free, so a resumed search may retrace its path under any cap.
                 if self.must_stop() and not (model or self.model).cached(request):
-                    raise BudgetSpent
+                    raise self._stopped_by_cap()
                 self._charged.add(key)
                 self.account.calls += 1
-        reply = (model or self.model).complete(request)
+        try:
+            reply = (model or self.model).complete(request)
+        except CapReachedError:
+            with self._lock:
+                self.account.calls -= is_new
+                self._charged.discard(key)
+                raise self._stopped_by_cap() from None
         if is_new:
             with self._lock:
                 self.account.tokens += reply.input_tokens + reply.output_tokens
             self.on_call()
         return reply
+
+    def _stopped_by_cap(self) -> BudgetSpent:
+        if STOPPED_BY_CAP not in self.account.notes:
+            self.note(STOPPED_BY_CAP)
+        return BudgetSpent()
 
     def known(self, program: Program) -> dict[str, Outcome]:
         """The program's outcomes so far, by row id."""

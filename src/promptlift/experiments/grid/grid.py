@@ -8,7 +8,7 @@ from promptlift.data import Dataset
 from promptlift.data.taskfile import blaming
 from promptlift.errors import PromptliftError
 from promptlift.experiments import setting
-from promptlift.experiments.experiment import Experiment, Watcher
+from promptlift.experiments.experiment import Watcher
 from promptlift.experiments.grid.cell import Cell, Engines, Finished
 from promptlift.experiments.grid.file import Test, locate, read_experiment, relative_to
 from promptlift.experiments.grid.purse import Purse
@@ -77,16 +77,9 @@ class Grid:
                     job.model = job.model or [experiment.models[0].name]
                     self.arms |= dict.fromkeys(experiment.plan.arms)
                     self.rows += len(experiment.rows)
-                    self._look_for_keys(experiment)
+                    # A cluster has keys of its own, so a missing one is raised later.
+                    self.missing_key = self.missing_key or experiment.missing_key
                     yield cell, experiment.forecast
-
-    def _look_for_keys(self, experiment: Experiment) -> None:
-        """A dry run needs none, and a cluster has its own, so a missing one is raised later."""
-        try:
-            for model in experiment.models if experiment.plan.calls else ():
-                model.check()
-        except ModelError as error:
-            self.missing_key = error
 
     def _load(self, test: Test, options: DataOptions) -> Dataset:
         dataset = setting.load_data(options)
