@@ -1,13 +1,16 @@
-"""The commands, as Python functions. Options are the commands' own, with `_` for `-`."""
+"""The commands, as Python functions. Options are the commands' own, with `_` for `-`.
+
+With `dry_run=True`, a function that would call a model returns the Plan of `estimate` instead.
+"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
 from promptlift.experiments.check import Check, CheckResult
 from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.job import Job, Kind, TechniqueOptions
+from promptlift.experiments.job import DataOptions, Job, Kind, TechniqueOptions, as_fields
 from promptlift.experiments.leaderboard import leaderboard as leaderboard
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
@@ -49,7 +52,10 @@ def check(dataset: Data | None = None, **options: Any) -> CheckResult:
     bars = {name: options.pop(name, None) for name in ("against", "arm", "floor")}
     is_confirmed = options.pop("yes", False)
     loaded = dataset if isinstance(dataset, Dataset) else None
-    with Check(data_options(dataset) | options, loaded, **bars) as planned:
+    is_dry = options.pop("dry_run", False)
+    with Check(with_data(dataset, options), loaded, **bars) as planned:
+        if is_dry:
+            return cast(CheckResult, planned.plan)
         require_consent(planned.plan, is_confirmed)
         outputs = Outputs(**{name: Path(path) for name, path in files.items() if path})
         with progress() as watcher:
@@ -122,14 +128,18 @@ def load_program(path: str | Path) -> "dspy.Module":
 
 
 def experiment_for(kind: Kind, dataset: Data, options: dict[str, Any]) -> Experiment:
-    job = Job.of(kind=kind, **data_options(dataset), **options)
+    job = Job.of(**with_data(dataset, options) | {"kind": kind})
     return Experiment(job, dataset if isinstance(dataset, Dataset) else None)
 
 
-def data_options(dataset: Data | None) -> dict[str, Any]:
+def with_data(dataset: Data | None, options: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(dataset, Dataset):
-        return {"dataset": dataset}
-    return dataset.source.model_dump() if dataset.source else {"dataset": dataset.name}
+        return options | {"dataset": dataset}
+    if too_late := sorted(as_fields(options).keys() & DataOptions.model_fields):
+        raise PromptliftError(
+            f"This dataset is already loaded. Give {', '.join(too_late)} to load_dataset instead."
+        )
+    return options | (dataset.source.model_dump() if dataset.source else {"dataset": dataset.name})
 
 
 def require_consent(plan: Plan, is_confirmed: bool) -> None:
@@ -141,6 +151,8 @@ def require_consent(plan: Plan, is_confirmed: bool) -> None:
 
 def carry_out(kind: Kind, dataset: Data, options: dict[str, Any]) -> Run:
     is_confirmed = options.pop("yes", False)
+    if options.pop("dry_run", False):
+        return cast(Run, estimate(kind, dataset, **options))
     with experiment_for(kind, dataset, options) as experiment:
         require_consent(experiment.plan, is_confirmed)
         with progress() as watcher:

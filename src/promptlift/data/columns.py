@@ -82,6 +82,8 @@ def guess_columns(
         return rest, expected
     if len(rest) == 1 and not expected and "graders" not in table.columns:
         return inputs, rest
+    if inputs and not expected and len(table.columns) == 2 and not table.is_json:
+        return inputs, [name for name in table.columns if column_key(name) == "tags"]
     return inputs, expected
 
 

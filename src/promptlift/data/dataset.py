@@ -104,7 +104,9 @@ class Dataset:
     @cached_property
     def content_hash(self) -> str:
         rows = sorted(digest(example.content()) for example in self.examples)
-        return digest(canonical(self.task.model_dump(exclude_defaults=True)) + "".join(rows))
+        graders = set(self.task.graders + self.task.gates).union(*(row.graders for row in self))
+        code = [grading.GRADERS[name].code for name in sorted(graders)]
+        return digest(canonical(self.task.model_dump(exclude_defaults=True)) + "".join(rows + code))
 
     @cached_property
     def headline(self) -> str | None:
@@ -165,15 +167,19 @@ class Dataset:
 
     @cached_property
     def constant_score(self) -> ConstantScore | None:
+        return self.constant_score_on(self.scored)
+
+    def constant_score_on(self, rows: list[Example]) -> ConstantScore | None:
         """What always giving the commonest gold scores; None without gold, or for code."""
         if not self.golds or self.headline in checks.RUNS_CODE:
             return None
         commonest = max(self.golds, key=len)
         reply = self.ideal_reply(commonest[0]) or ""
         if self.headline == "label_accuracy":
-            value = len(commonest) / len(self.scored)
+            right = {row.id for row in commonest}
+            value = sum(row.id in right for row in rows) / len(rows)
         else:
-            rows = sample(self.scored, CONSTANT_SAMPLE)
+            rows = sample(rows, CONSTANT_SAMPLE)
             value = sum(checks.quality(self, row, reply) or 0 for row in rows) / len(rows)
         return ConstantScore(value, None if self.private else as_text(commonest[0].expected))
 

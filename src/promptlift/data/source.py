@@ -10,7 +10,7 @@ from promptlift import grading
 from promptlift.data import catalog, split
 from promptlift.data.columns import Columns, choose_columns, guess_columns
 from promptlift.data.dataset import Dataset
-from promptlift.data.example import Example, canonical
+from promptlift.data.example import Example, canonical, to_json
 from promptlift.data.infer import infer_task
 from promptlift.data.projects import as_repair_task, read_projects
 from promptlift.data.readers import read_table, read_text
@@ -41,7 +41,9 @@ class Source(BaseModel):
 
     @field_validator("dataset", "schema_file", mode="before")
     @classmethod
-    def _path_as_text(cls, value: Any) -> Any:
+    def _as_text(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return to_json(value)
         return str(value) if isinstance(value, Path) else value
 
     @field_validator("input", "expected", "graders", "labels", mode="before")
@@ -97,7 +99,7 @@ class Source(BaseModel):
         if self.labels:
             given["labels"] = self.labels
         if self.schema_file:
-            given["answer_schema"] = _read_schema(Path(self.schema_file))
+            given["answer_schema"] = _read_schema(self.schema_file)
         with blaming(self.dataset):
             schema = {"schema": given.get("answer_schema")}
             grading.check_options(graders + given.get("gates", []), schema)
@@ -149,10 +151,15 @@ def _grader_names(entries: list[str]) -> list[str]:
     return names
 
 
-def _read_schema(path: Path) -> dict[str, Any]:
-    with blaming(path):
+def is_inline(schema: str) -> bool:
+    """Whether this is the schema itself, and not the name of its file."""
+    return schema.lstrip().startswith("{")
+
+
+def _read_schema(given: str) -> dict[str, Any]:
+    with blaming("The schema" if is_inline(given) else given):
         try:
-            schema = from_json(read_text(path))
+            schema = from_json(given if is_inline(given) else read_text(Path(given)))
         except ValueError as error:
             raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
         if not isinstance(schema, dict):

@@ -103,7 +103,7 @@ class Check(Experiment):
             return super()._rows()
         if reference.content_hash != self.dataset.content_hash:
             raise PromptliftError(
-                f"The rows or the task of {self.dataset.name} have changed since run "
+                f"The rows, the task or a grader of {self.dataset.name} have changed since run "
                 f"{reference.run_id}, so its scores cannot be paired. Use the same data and data "
                 "options, or make a new reference: check with --floor 0 --save FILE."
             )

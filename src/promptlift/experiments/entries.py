@@ -1,5 +1,6 @@
 """The arms that a job asks for, before any is searched or measured."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Searcher
+from promptlift.grading.text import clip
 from promptlift.models import Model
 from promptlift.optimizers import ONLY_REWRITE, OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
@@ -70,7 +72,7 @@ def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
         return Entry(Path(origin).stem, Path(origin).name, program, model)
 
     enforce = job.enforce_schema or bool(job.schema_file)
-    texts = [(Path(path).name, read_text(Path(path))) for path in job.prompt]
+    texts = [(Path(path).name, read_prompt(path)) for path in job.prompt]
     texts += [("prompt", text) for text in job.prompt_text]
     prompts = [
         entry(name, from_prompt(text, dataset, enforce_schema=enforce)) for name, text in texts
@@ -92,14 +94,24 @@ def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
     if job.kind == "optimize":
         beside = expand_techniques(job.beside)
         techniques = [entry(name, from_technique(name, dataset)) for name in beside]
-    if prompts and not enforce:
-        # Every arm gets the baseline's enforcement, or the comparison would measure formatting.
-        for each in techniques:
-            each.program = each.program.changed(enforce_schema=False, answer_schema=None)
+    # Every arm gets the baseline's enforcement, or the comparison would measure formatting.
+    enforcement = baseline.program.model_dump(include={"enforce_schema", "answer_schema"})
+    for each in techniques + saved:
+        if each.program.enforce_schema != baseline.program.enforce_schema:
+            each.program = each.program.changed(**enforcement)
     rivals = [each for each in techniques if prompts or each.origin != "direct"]
     if job.kind == "optimize":
         return [baseline, *rivals, *searches_from(start, job)]
     return [baseline, *prompts[1:], *saved, *rivals]
+
+
+def read_prompt(path: str) -> str:
+    if not os.path.exists(path):  # noqa: PTH110 - Path's fails on a long text.
+        raise PromptliftError(
+            f"There is no prompt file {clip(path, 200)!r}. Give the path of one or, from Python, "
+            "the prompt itself as prompt_text."
+        )
+    return read_text(Path(path))
 
 
 def searches_from(start: Entry, job: Job) -> list[Entry]:

@@ -20,13 +20,21 @@ def judge(run: Run, scores: list[list[float]], groups: list[str]) -> None:
     """Give each arm its verdict against the baseline, and the run its winner."""
     baseline, *rivals = run.results
     for arm, own in zip(rivals, scores[1:], strict=True):
-        for field, value in compare(own, scores[0], groups, len(rivals)):
-            setattr(arm, field, value)
+        if are_held_alike(arm, baseline):
+            for field, value in compare(own, scores[0], groups, len(rivals)):
+                setattr(arm, field, value)
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
     better = [arm for arm in rivals if arm.verdict == "better"]
     winner = max(better, key=standing, default=baseline)
     run.winner, run.conclusion = winner.name, conclusion(run, winner)
+
+
+def are_held_alike(arm: Arm, other: Arm) -> bool:
+    """False if only one's answers were held to the schema, so that a gap may be formatting."""
+    return not (
+        (arm.unconstrained and other.constrained) or (other.unconstrained and arm.constrained)
+    )
 
 
 def standing(arm: Arm) -> tuple[float, float]:
@@ -53,6 +61,8 @@ def conclusion(run: Run, winner: Arm) -> str:
         why = f"{nearest.name} found nothing to change"
     elif gain <= 0:
         why = f"no other arm scored above its {quality_of(baseline):.3f}"
+    elif nearest.verdict is None:
+        why = f"{nearest.name} was not held to the answer schema as it was, so it has no verdict"
     elif gain <= threshold:
         why = f"{nearest.name}'s {gain:+.3f} is within the noise of ±{threshold:.3f}"
     else:
@@ -81,7 +91,13 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         yield f"{cut_off:,} replies were cut off and scored 0. Raise --max-tokens above {limit}."
     if rejected := sum(arm.error_kinds.get("rejected", 0) for arm in run.results):
         yield f"The server rejected {rejected:,} prompts, which scored 0. `runs show` says why."
-    if any(arm.unconstrained for arm in run.results):
+    if unlike := [arm.name for arm in run.results if not are_held_alike(arm, baseline)]:
+        yield (
+            f"No verdict for {', '.join(unlike)}: the answer schema was enforced on one side of "
+            "the comparison only, so a gap may be formatting. To send no schema to any arm, give "
+            "the instruction as --prompt."
+        )
+    elif any(arm.unconstrained for arm in run.results):
         yield "The server cannot enforce the answer schema, so its arms all ran unconstrained."
     if run.kind != "benchmark" and (run.picks or 0) >= WORN_AFTER:
         yield (
@@ -90,9 +106,12 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if run.job.paraphrases and (own := [arm.name for arm in run.results if not arm.wording]):
         yield f"{', '.join(own)} rewrote the instruction, so no paraphrase could take its place."
-    if (constant := dataset.constant_score) and constant.value >= quality_of(baseline) > 0:
+    if (constant := run.constant_score) and constant.value >= quality_of(baseline) > 0:
         answer = f" ({constant.answer[:80]})" if constant.answer else ""
-        yield f"Always giving the commonest answer{answer} would score {constant.value:.3f}."
+        yield (
+            f"Always giving the commonest answer{answer} would score {constant.value:.3f} on "
+            "these rows."
+        )
     yield from (problem.message for problem in dataset.problems)
 
 

@@ -1,5 +1,6 @@
 """A Job: all that a user asks of one run. Its fields are the options of every interface."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -23,17 +24,24 @@ def as_list(value: Any) -> Any:
 
 
 def as_names(value: Any) -> Any:
-    return [
-        name.strip() for each in as_list(value) for name in str(each).split(",") if name.strip()
-    ]
+    texts = (getattr(each, "__name__", str(each)) for each in as_list(value))
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def as_labels(value: Any) -> Any:
+    """One text is split at its commas. In a list, a label may hold one."""
+    return as_names(value) if len(as_list(value)) == 1 else as_list(value)
 
 
 def as_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value)
     return ",".join(as_list(value)) if isinstance(value, Path | int | float | tuple) else value
 
 
 Several = Annotated[list[str], BeforeValidator(as_list)]
 Names = Annotated[list[str], BeforeValidator(as_names)]
+Labels = Annotated[list[str], BeforeValidator(as_labels)]
 Text = Annotated[str | None, BeforeValidator(as_text)]
 
 
@@ -43,6 +51,8 @@ def option(default: Any, text: str, **bounds: Any) -> Any:
 
 def as_fields(options: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"no_cache", "no_demos"}:
+        given[name.removeprefix("no_")] = not given.pop(name)
     return {SPELLINGS.get(name, name): value for name, value in given.items()}
 
 
@@ -67,8 +77,8 @@ class DataOptions(Options):
     group: Text = option(None, "The column whose rows stay on one side of the split.")
     task: Text = option(None, "The task's instruction. Default: inferred from the gold.")
     grader: Names = option([], "A grader's name, or a Python file of your own. Repeatable.")
-    labels: Names = option([], "The allowed labels, with commas between them.")
-    schema_file: Text = option(None, "A JSON Schema file for the answer.")
+    labels: Labels = option([], "The allowed labels, with commas between them.")
+    schema_file: Text = option(None, "The answer's JSON Schema, or a file with it.")
     private: bool = option(False, "Keep the rows and their gold out of reports and exports.")
 
 

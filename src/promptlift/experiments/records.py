@@ -60,6 +60,7 @@ def finish(run: Run, dataset: Dataset, rows: list[Example], store: Store) -> Non
     held_out = "".join(sorted(row.fingerprint for row in dataset.held_out))
     contest = digest(ascii([(arm.model.name, arm.program) for arm in run.results]))
     run.picks = store.count_picks(digest(held_out), None if run.kind == "benchmark" else contest)
+    run.constant_score = dataset.constant_score_on(rows)
     run.notes = list(findings.caveats(run, dataset, rows))
     run.status = "complete"
     store.save_programs(run)

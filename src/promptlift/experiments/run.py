@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, SerializationInfo, field_serializer
 
 from promptlift.data import Task
-from promptlift.data.dataset import About
+from promptlift.data.dataset import About, ConstantScore
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Kind
 from promptlift.measure.statistics import Estimate, Verdict
@@ -93,6 +93,8 @@ class Run(BaseModel):
     winner: str | None = None
     conclusion: str = "The run has not finished. The same command resumes it."
     notes: list[str] = []
+    constant_score: ConstantScore | None = None
+    """What always giving the commonest answer would score on the same rows."""
     results: list[Arm] = []
     """The baseline first."""
     dataset: DatasetRecord
@@ -103,6 +105,10 @@ class Run(BaseModel):
     """How often the dataset's held-out rows had picked a winner, this run included."""
     cell: str | None = None
     """Equal for runs of the same cell of an experiment file."""
+
+    @field_serializer("constant_score", when_used="json-unless-none")
+    def _name_its_fields(self, constant: ConstantScore) -> dict[str, Any]:
+        return constant._asdict()
 
     @field_serializer("results", when_used="json")
     def _keep_rows_private(self, arms: list[Arm], info: SerializationInfo) -> list[Arm]:

@@ -66,6 +66,10 @@ class Scoring:
     def arm_of(self, entry: Entry, outcomes: Outcomes) -> Arm:
         has_labels = self.dataset.headline == "label_accuracy"
         arm = records.arm_of(entry, summarize(self.rows, outcomes, has_labels, entry.model.price))
+        has_schema = entry.program.answer_schema or any(row.response_schema for row in self.rows)
+        arm.constrained = bool(
+            has_schema and entry.program.enforce_schema and not arm.unconstrained
+        )
         if self.wordings and holds(entry.program, self.dataset.task.instruction):
             arm.wording = wording_effect(row_scores(outcomes), self.dealt)
         return arm

@@ -49,6 +49,11 @@ def train_side(dataset: Dataset) -> Dataset:
 
 def rows_to_score(job: Job, dataset: Dataset, programs: list[Program]) -> list[Example]:
     """The rows that no program was fitted on. A run that claims a gain takes held-out ones."""
+    if not dataset.scored:
+        raise PromptliftError(
+            f"{dataset.name} has no row that can be graded. Name the column of right answers with "
+            "--expected, or a --grader that needs none, such as json_validity."
+        )
     rows = dataset.scored if job.kind == "benchmark" else dataset.held_out
     if fitted := {fingerprint for program in programs for fingerprint in program.fitted_on}:
         seen = {row.group for row in dataset if row.fingerprint in fitted}

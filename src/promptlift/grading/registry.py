@@ -5,8 +5,10 @@ import inspect
 import sys
 import types
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Literal, SupportsFloat, get_args
 
@@ -53,6 +55,8 @@ class Grader:
     run: ByName
     read: ByName
     """Gives the answer in a form that is equal for equal answers, or None if it is unreadable."""
+    code: str = ""
+    """A user's grader's source, as scores from before an edit do not compare with later ones."""
 
     @property
     def built_in(self) -> bool:
@@ -109,7 +113,10 @@ def grader(
     if name in GRADERS and GRADERS[name].built_in:
         raise PromptliftError(f"{name} is a built-in grader. Give your function another name.")
     help = inspect.getdoc(function) or ""
-    GRADERS[name] = Grader(name, help, kind, ByName(function), ByName(reads))
+    entry = GRADERS[name] = Grader(name, help, kind, ByName(function), ByName(reads))
+    if not entry.built_in:
+        with suppress(OSError, TypeError):  # One typed at a prompt has no source.
+            GRADERS[name] = replace(entry, code=inspect.getsource(function))
     return function
 
 
@@ -139,6 +146,8 @@ def load_graders(path: str | Path) -> list[str]:
     names = [name for name, entry in GRADERS.items() if entry is not before.get(name)]
     if not names:
         raise PromptliftError(f"{path} has no grader. Put @promptlift.grader above a function.")
+    code = decode_source(Path(path).read_bytes())  # The whole file, for its helpers.
+    GRADERS.update({name: replace(GRADERS[name], code=code) for name in names})
     return names
 
 

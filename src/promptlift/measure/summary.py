@@ -48,6 +48,8 @@ class Figures(BaseModel):
     quality_per_1k_tokens: float | None = None
     unconstrained: bool = False
     """A schema was asked for, and the server could not enforce it."""
+    constrained: bool = False
+    """A schema was asked for the answer, and the server enforced every one."""
 
 
 def row_scores(rows: Sequence[Repeats]) -> list[float]:

@@ -16,6 +16,7 @@ from promptlift.measure.outcome import begin, conclude
 from promptlift.models.call import Reply, Request
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import Attempt, Program
+from promptlift.programs.adapter import as_fields
 
 
 class Escalated(BaseException):
@@ -63,11 +64,15 @@ class Bridge(BaseCallback):
         self.lm = dspy.BaseLM("promptlift/gateway", cache=False)
         self.best, self.best_score = program, -1.0
         self.evaluated: set[str] = set()
+        self.twins = {row.input: row for row in search.train}
         self.rows = {self.key(self.values(row)): row for row in search.train}
 
-    @staticmethod
-    def values(row: Example) -> dict[str, str]:
-        return {**row.variables, "input": row.input}
+    def values(self, row: Example) -> dict[str, str]:
+        """What DSPy passes on of a row. Rows with one input may differ in their schemas alone."""
+        values = {**row.variables, "input": row.input}
+        if row.response_schema != self.twins[row.input].response_schema:
+            values["response_schema"] = json.dumps(row.response_schema)
+        return values
 
     @staticmethod
     def key(values: dict[str, str]) -> str:
@@ -77,8 +82,8 @@ class Bridge(BaseCallback):
         examples = []
         for row in rows:
             gold = self.search.ideal_reply(self.program, row) or ""
-            example = dspy.Example({**self.values(row), "output": gold})
-            examples.append(example.with_inputs(*self.values(row)))
+            fields = as_fields(self.values(row))
+            examples.append(dspy.Example({**fields, "output": gold}).with_inputs(*fields))
             examples[-1]._row = row
         return examples
 

@@ -1,6 +1,8 @@
 """The lean adapter: stages as DSPy predictors that send a Program's messages and no more."""
 
 from collections.abc import Callable
+from functools import cache
+from keyword import iskeyword
 from typing import Any
 
 import dspy
@@ -14,6 +16,7 @@ from promptlift.models.call import Finish, Reply, Request
 from promptlift.programs.attempt import Attempt
 from promptlift.programs.program import Demo, Program, Stage
 
+ESCAPE = "column_"
 FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
 
 
@@ -45,19 +48,37 @@ class Step(dspy.Predict):
         text = attempt.ask(self.name, self.current(), **fields)
         call = attempt.calls[-1]
         if dspy.settings.trace is not None:
-            dspy.settings.trace.append((self, call.values, dspy.Prediction(output=call.reply.text)))
+            output = dspy.Prediction(output=call.reply.text)
+            dspy.settings.trace.append((self, as_fields(call.values), output))
         return dspy.Prediction(output=text)
 
 
 def field_names(stage: Stage) -> set[str]:
     """What a stage's turns are filled with, as far as DSPy can name it."""
     in_turns = stage.model_copy(update={"instruction": ""}).placeholders
-    return {name for name in in_turns if name.isidentifier() and name != "output"}
+    return {field_name(name) for name in in_turns if name.isidentifier()}
+
+
+@cache
+def field_name(variable: str) -> str:
+    """A column may have a name that Python or DSPy has taken, such as `from` or `output`."""
+    is_taken = iskeyword(variable) or variable in ("self", "output", "augmented")
+    is_taken = is_taken or hasattr(dspy.Signature, variable) or variable.startswith(("_", ESCAPE))
+    return ESCAPE + variable if is_taken else variable
+
+
+def as_fields(values: dict[str, str]) -> dict[str, str]:
+    return {field_name(name): text for name, text in values.items()}
+
+
+def as_values(fields: dict[str, str]) -> dict[str, str]:
+    plain = {name: name.removeprefix(ESCAPE) for name in fields}
+    return {own if field_name(own) == name else name: fields[name] for name, own in plain.items()}
 
 
 def as_demo(fields: dict[str, Any]) -> Demo:
     values = {name: text for name, text in fields.items() if name not in ("output", "augmented")}
-    return {"values": values, "reply": fields["output"]}
+    return {"values": as_values(values), "reply": fields["output"]}
 
 
 class Technique(dspy.Module):
@@ -85,7 +106,7 @@ class Technique(dspy.Module):
 
     def forward(self, input: str = "", **variables: str) -> dspy.Prediction:
         begin: Callable[..., Attempt] = dspy.settings.get("begin_attempt") or self.on_dspy_lm
-        attempt = begin({"input": input, **variables})
+        attempt = begin({"input": input, **as_values(variables)})
         with dspy.context(attempt=attempt):
             prediction = dspy.Prediction(output=self.solve(input))
         prediction._attempt = attempt

@@ -101,7 +101,7 @@ def from_prompt(text: str, dataset: Dataset, *, enforce_schema: bool = False) ->
 
 def chat_messages(text: str) -> list[Turn] | None:
     """The messages that the text lists, or None if it is a plain prompt."""
-    if not "".join(text[:200].split()).startswith('[{"'):
+    if not "".join(text[:200].split()).startswith('[{"') or '"content"' not in text:
         return None
     try:
         return TypeAdapter(list[Turn]).validate_python(json.loads(text))

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from promptlift.data.catalog import task_files
+from promptlift.data.source import is_inline
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import SPELLINGS, Job, Names, Searcher, Several
 from promptlift.paths import bundled
@@ -191,9 +192,10 @@ def relative_to(folder: Path, job: Job) -> Job:
     # What is no file stays a name, so that a misspelt one gets the catalog's advice.
     path = Path(move(job.dataset))
     is_file = job.dataset not in task_files() and (path.suffix or path.exists())
+    schema = job.schema_file
     update = {
         "dataset": str(path) if is_file else job.dataset,
-        "schema_file": job.schema_file and move(job.schema_file),
+        "schema_file": schema if not schema or is_inline(schema) else move(schema),
         "model": list(map(model, job.model)),
         "proposer_model": job.proposer_model and model(job.proposer_model),
     }

@@ -79,7 +79,8 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
             pool.arms[seeds[0].name] = PooledArm(list(seeds), scores, estimate(scores, pool.groups))
         baseline, *rivals = pool.arms
         for name in rivals:
-            pool.arms[name].against_baseline = pool.duel(name, baseline)
+            if all(seed.verdict for seed in pool.arms[name].seeds):
+                pool.arms[name].against_baseline = pool.duel(name, baseline)
     return list(pools.values())
 
 
