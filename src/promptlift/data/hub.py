@@ -19,6 +19,7 @@ from promptlift.data.source import Source
 from promptlift.data.table import collect
 from promptlift.data.taskfile import TaskFile, blaming, read_task_file
 from promptlift.errors import PromptliftError
+from promptlift.paths import write_whole
 
 MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
@@ -128,6 +129,4 @@ def _write(name: str, file: TaskFile, rows: list[Record]) -> None:
     }
     imported_folder().mkdir(parents=True, exist_ok=True)
     for suffix, text in texts.items():
-        draft = imported_folder() / f"{name}{suffix}.part"
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(draft.with_suffix(""))
+        write_whole(imported_folder() / f"{name}{suffix}", text)

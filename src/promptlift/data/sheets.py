@@ -174,6 +174,8 @@ def read_workbook(path: Path, wanted: Sequence[str]) -> Table:
         names = max((_known_names(cells, wanted) for cells in head), default=0)
         return min(names, 2), sum(_width(cells) > 1 for cells in head) > 1
 
+    if not sheets:
+        raise PromptliftError("it has no visible sheet. Unhide the one with the rows, and save it.")
     sheet = max(sheets, key=fit)
     check_size(sheet.height * sheet.width, MAX_CELLS, "cells")
     table = _table(_sheet_lines(sheet), wanted)

@@ -12,6 +12,7 @@ from promptlift.experiments.job import DataOptions, as_list
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.setting import PROVIDERS
 from promptlift.experiments.store import CHECK_SUFFIX, Store
+from promptlift.paths import write_whole
 from promptlift.yaml_files import read_text
 
 Stored = tuple[Run, Arm]
@@ -69,7 +70,7 @@ class Reference(BaseModel):
             ) from error
 
     def save(self, path: Path) -> None:
-        path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_whole(path, self.model_dump_json(indent=2) + "\n")
 
 
 def find_reference(

@@ -11,7 +11,7 @@ from promptlift.database import connect
 from promptlift.errors import PromptliftError
 from promptlift.experiments.run import WHOLE, Arm, Run
 from promptlift.models.call import Message
-from promptlift.paths import home
+from promptlift.paths import home, write_whole
 
 MIGRATIONS = [
     """
@@ -98,7 +98,7 @@ class Store:
             if arm.search:
                 path = run.program_path(arm, self.folder)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(arm.program.to_yaml(), encoding="utf-8")
+                write_whole(path, arm.program.to_yaml())
 
     def delete(self, run_id: str) -> None:
         self.write(
