@@ -1,32 +1,43 @@
 """One search over demos, technique, decoding and instruction, with losers dropped early."""
 
 from contextlib import suppress
+from itertools import cycle
 
 from promptlift.optimizers.race.heats import Track
 from promptlift.optimizers.race.moves import Moves
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import Program
 
-MOST_REWRITES = 8
+FEWEST_ROWS = 8
 
 
 def race(program: Program, search: Search) -> Program:
-    """Each heat races changes to the leader, the ones that cost no proposer call first."""
-    settings = search.settings
+    """Each heat races changes to the leader. Those that need no proposer come first."""
     affordable = search.left // program.most_calls
-    learning, validation = search.cut(max(8, int(affordable * settings["validation_share"])))
+    share = search.settings["validation_share"]
+    learning, validation = search.cut(max(FEWEST_ROWS, int(affordable * share)))
     track = Track(program, search.random.sample(validation, len(validation)), search)
     moves = Moves(learning, search)
     with suppress(BudgetSpent):
-        if not track.can_race():
+        if track.can_race():
+            run_heats(track, moves)
+        else:
             track.take_untested(moves.openings(program))
-        elif track.has_headroom():
-            track.heat(moves.openings(program), settings["opening_share"])
-            if track.has_headroom():
-                refinements = moves.refinements(track.leader, track.failures())
-                track.heat(refinements, settings["refinement_share"])
-            for turn in range(MOST_REWRITES):
-                if not track.can_race() or not track.has_headroom():
-                    break
-                track.heat(moves.rewrites(track.leader, track.failures(), turn), 1.0)
     return moves.with_all_train_rows(track.leader, program)
+
+
+def run_heats(track: Track, moves: Moves) -> None:
+    settings = track.search.settings
+    if track.has_headroom():
+        track.heat(moves.openings(track.leader), settings["opening_share"])
+    if track.has_headroom():
+        refinements = moves.refinements(track.leader, track.failures())
+        track.heat(refinements, settings["refinement_share"])
+    fruitless = 0
+    for stage in cycle(reversed(track.leader.stages)):
+        has_patience = fruitless < settings["patience"] * len(track.leader.stages)
+        if not (has_patience and track.can_race() and track.has_headroom()):
+            return
+        before = track.leader
+        track.heat(moves.repairs(before, stage, track.failures()), 1.0)
+        fruitless = fruitless + 1 if track.leader == before else 0

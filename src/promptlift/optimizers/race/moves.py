@@ -1,4 +1,4 @@
-"""The changes that a race tries, the likeliest first. They learn from no validation row's input."""
+"""The changes that a race tries, the likeliest first. Demos come from the learning rows."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -60,12 +60,14 @@ class Moves:
             moves += self.fixed(leader, count // 2, rows)
         return moves + self.rereading(leader)
 
-    def rewrites(self, leader: Program, failed: list[Failure], turn: int) -> list[Candidate]:
-        """The proposer's instruction for one stage, the stages in turn."""
-        stage = list(leader.stages)[::-1][turn % len(leader.stages)]
+    def repairs(self, leader: Program, stage: str, failed: list[Failure]) -> list[Candidate]:
+        """Answers to the leader's failures: the proposer's instruction, and other fixed demos."""
         shown = self.search.random.sample(failed, min(FAILURES_SHOWN, len(failed)))
         program = rewrite(leader, stage, shown, self.search)
-        return [Candidate(f"the instruction of `{stage}` rewritten", program)] if program else []
+        moves = [Candidate(f"the instruction of `{stage}` rewritten", program)] if program else []
+        if answering(leader).retrieve:
+            return moves
+        return moves + self.fixed(leader, len(answering(leader).demos), [row for row, _ in failed])
 
     def with_all_train_rows(self, winner: Program, start: Program) -> Program:
         """The race is over, so a pool and a spotter may learn from the validation rows too."""
