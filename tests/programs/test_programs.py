@@ -10,7 +10,9 @@ from toy import on, parity_file, teachable, write_rows
 
 import promptlift
 from promptlift.programs import Program, Stage
+from promptlift.programs.array_retrieval import ArrayIndex
 from promptlift.programs.render import build_messages
+from promptlift.programs.retrieval import Index
 
 AWKWARD = [
     "css {#top",
@@ -110,3 +112,10 @@ def test_retrieval_puts_the_nearest_last_and_skips_the_rows_own_group(texts, que
     stage = vars(Stage(demos=pool, retrieve=2))
     assert build_messages(stage, {"input": query})[-3]["content"] == texts[1]
     assert texts[1] not in str(build_messages(stage, {"input": query}, group=texts[1]))
+
+
+@given(st.lists(st.text("ab é語", max_size=12), max_size=12), st.text("abc é語", max_size=12))
+def test_runs_rank_demos_exactly_as_exports_do(texts, query):
+    among = [at for at in range(len(texts)) if at % 5 != 3]
+    ours, exported = ArrayIndex(tuple(texts)), Index(tuple(texts))
+    assert ours.nearest(query, among) == exported.nearest(query, among)

@@ -7,9 +7,10 @@ from typing import Any
 
 from promptlift.grading import Reading
 from promptlift.models.call import Reply, Request
+from promptlift.programs.array_retrieval import array_index_of
 from promptlift.programs.program import Program, Stage
 from promptlift.programs.reasoning import with_reasoning_field, without_reasoning
-from promptlift.programs.render import build_messages
+from promptlift.programs.render import build_messages, nearest_demos
 from promptlift.programs.spans import labelling_schema, labels_to_answer
 
 Complete = Callable[[Request], Reply]
@@ -53,8 +54,12 @@ class Attempt:
             schema = labelling_schema(values["input"], stage.spans)
         elif schema and stage.gives == "reasoned answer":
             schema = with_reasoning_field(schema)
+        shown = vars(stage)
+        if count := stage.retrieve:
+            demos = nearest_demos(stage.demos, values["input"], count, self.group, array_index_of)
+            shown = shown | {"demos": demos, "retrieve": 0}
         return Request(
-            messages=build_messages(vars(stage), values, self.group),
+            messages=build_messages(shown, values),
             schema=schema,
             temperature=max(program.temperature, stage.temperature or 0.0),
             max_tokens=program.max_tokens + (0 if stage.gives == "answer" else REASONING_ROOM),

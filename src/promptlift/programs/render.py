@@ -14,9 +14,11 @@ def fill(template: str, values: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda found: values.get(found[1] or found[2], found[0]), template)
 
 
-def nearest_demos(pool: Sequence[Any], text: str, count: int, group: str | None) -> list[Any]:
+def nearest_demos(
+    pool: Sequence[Any], text: str, count: int, group: str | None, indexer: Any = index_of
+) -> list[Any]:
     """The demos most like the text, one a group, the nearest last. None is of the row's group."""
-    index = index_of(tuple(demo["values"]["input"] for demo in pool))
+    index = indexer(tuple(demo["values"]["input"] for demo in pool))
     others = [at for at, demo in enumerate(pool) if group is None or demo.get("group") != group]
     nearest: dict[object, Any] = {}
     for at in index.nearest(text, others):

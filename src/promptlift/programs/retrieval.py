@@ -2,7 +2,8 @@
 
 import math
 import unicodedata
-from collections import Counter, defaultdict
+from array import array
+from collections import Counter
 from functools import lru_cache
 
 
@@ -17,15 +18,17 @@ class Index:
 
     def __init__(self, texts: tuple[str, ...]) -> None:
         documents = [character_grams(text) for text in texts]
-        holders = Counter(gram for grams in documents for gram in grams)
+        counts = Counter(gram for grams in documents for gram in grams)
         self.size = len(texts)
-        self.rarity = {gram: math.log((self.size + 1) / count) for gram, count in holders.items()}
-        self.postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self.rarity = {gram: math.log((self.size + 1) / count) for gram, count in counts.items()}
+        self.holders = {gram: array("q") for gram in counts}
+        self.weights = {gram: array("d") for gram in counts}
         for position, grams in enumerate(documents):
             weights = self.weigh(grams)
             length = math.hypot(*weights.values())
             for gram, weight in weights.items():
-                self.postings[gram].append((position, weight / length))
+                self.holders[gram].append(position)
+                self.weights[gram].append(weight / length)
 
     def weigh(self, grams: Counter[str]) -> dict[str, float]:
         known = ((gram, count) for gram, count in grams.items() if gram in self.rarity)
@@ -35,7 +38,7 @@ class Index:
         """The given positions, that of the most similar text first."""
         similarity = [0.0] * self.size
         for gram, weight in self.weigh(character_grams(text)).items():
-            for position, other in self.postings[gram]:
+            for position, other in zip(self.holders[gram], self.weights[gram], strict=True):
                 similarity[position] += weight * other
         return sorted(among, key=similarity.__getitem__, reverse=True)
 
