@@ -12,6 +12,13 @@ from promptlift.errors import PromptliftError, explain
 Record = TypeVar("Record", bound=BaseModel)
 
 
+class Loader(yaml.CSafeLoader):
+    """Keeps a date as typed, since JSON, in which it is sent and stored, has none."""
+
+
+Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -23,7 +30,7 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path, record: type[Record]) -> Record:
     try:
-        return record.model_validate(yaml.load(read_text(path), yaml.CSafeLoader))
+        return record.model_validate(yaml.load(read_text(path), Loader))
     except yaml.YAMLError as error:
         raise PromptliftError(f"{path} is not valid YAML: {error}") from error
     except ValidationError as error:

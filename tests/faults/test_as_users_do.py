@@ -1,7 +1,10 @@
 """Files, options and servers as they come in real use."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 from scripted import error
@@ -167,3 +170,36 @@ def test_a_file_that_cannot_be_scored_names_its_fix(tmp_path, serve, text, fix):
     rows = saved(tmp_path / "rows.csv", text, "cp1252")
     done = cli("benchmark", "--dataset", rows, *flags(serve(teachable)))
     assert (done.code, fix in done.err) == (2, True)
+
+
+def test_output_survives_a_code_page_that_lacks_the_labels(tmp_path, serve):
+    rows = write_rows(tmp_path, [{"input": f"#{n}#", "expected": "請求"} for n in range(6)])
+    command = ["benchmark", "--dataset", rows, *flags(serve(lambda body: "請求"))]
+    done = subprocess.run(
+        [sys.executable, "-m", "promptlift", *command],
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert (done.returncode, b"baseline scores 1.000" in done.stdout) == (0, True)
+
+
+def test_a_date_in_a_task_file_stays_as_typed(tmp_path, serve):
+    write_rows(tmp_path, [{"input": "When?", "expected": "2024-05-01"}])
+    schema = "{type: object, properties: {day: {enum: [2024-05-01, 2024-13-45]}}}"
+    task = saved(tmp_path / "task.yaml", f"rows: rows.jsonl\nanswer_schema: {schema}")
+    run = promptlift.benchmark(task, **on(serve(lambda body: '{"day": "2024-05-01"}')))
+    assert (run.dataset.task.labels, run.arm().quality.value) == (["2024-05-01", "2024-13-45"], 1)
+
+
+@pytest.mark.parametrize(
+    ("stages", "cause"),
+    [
+        ("{solve: {gives: notes}, answer: {}}", "cannot be called 'solve'"),
+        ("{program: {gives: notes}, answer: {}}", "cannot be called 'program'"),
+        ("{answer: {retrieve: 1, demos: [{values: {}, reply: a}]}}", "needs an `input`"),
+    ],
+)
+def test_a_program_that_cannot_run_names_its_fault(tmp_path, serve, stages, cause):
+    program = saved(tmp_path / "program.yaml", f"stages: {stages}")
+    with pytest.raises(PromptliftError, match=cause):
+        promptlift.benchmark(parity_file(tmp_path), program=program, **on(serve(teachable)))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from promptlift.data.dataset import About, Task
 from promptlift.data.readers import read_text
 from promptlift.errors import PromptliftError
+from promptlift.yaml_files import Loader
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -37,7 +38,7 @@ class TaskFile(BaseModel):
 def read_task_file(path: Path) -> TaskFile:
     with blaming(path):
         text = read_text(path)
-        fields = yaml.load(text, yaml.CSafeLoader)
+        fields = yaml.load(text, Loader)
         if isinstance(fields, dict) and fields.get("labels"):
             # Labels stay as typed: YAML would make `no` a boolean and `007` a number.
             fields["labels"] = yaml.load(text, yaml.CBaseLoader)["labels"]

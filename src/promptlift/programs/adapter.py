@@ -88,6 +88,8 @@ class Technique(dspy.Module):
         super().__init__()
         self.program = program
         for name, stage in program.stages.items():
+            if name in vars(self) or hasattr(type(self), name):
+                raise PromptliftError(f"A stage cannot be called {name!r}. Rename it.")
             setattr(self, name, Step(name, stage))
 
     def solve(self, input: str) -> str:

@@ -82,6 +82,8 @@ class Stage(BaseModel):
     def _asks_something(self) -> Self:
         if "user" not in (self.role, *(turn["role"] for turn in self.turns)):
             raise ValueError("a stage needs a user turn")
+        if self.retrieve and not all("input" in demo["values"] for demo in self.demos):
+            raise ValueError("each demo needs an `input` among its values to be retrieved by")
         return self
 
     @property

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 
 from rich import box
 from rich.console import Console
@@ -26,6 +27,9 @@ class Screen:
     def __init__(self, *, stderr: bool = False) -> None:
         # The stream is fixed now, since DSPy's chatter is silenced by swapping the global ones.
         stream = sys.stderr if stderr else sys.stdout
+        if isinstance(stream, TextIOWrapper):
+            # Windows redirects to a file in a code page that lacks most scripts.
+            stream.reconfigure(errors="backslashreplace")
         self.console = Console(file=stream, width=None if stream.isatty() else 200)
 
     def line(self, text: object = "", style: str = "") -> None:
