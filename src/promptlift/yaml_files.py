@@ -16,7 +16,10 @@ class Loader(yaml.CSafeLoader):
     """Keeps a date as typed, since JSON, in which it is sent and stored, has none."""
 
 
-Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+Loader.yaml_constructors = {
+    **Loader.yaml_constructors,
+    "tag:yaml.org,2002:timestamp": Loader.construct_yaml_str,
+}
 
 
 def read_text(path: Path) -> str:

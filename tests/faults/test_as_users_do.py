@@ -31,11 +31,8 @@ def test_arms_that_were_not_held_alike_get_no_verdict(tmp_path, serve):
 
     rows, options = parity_file(tmp_path), {"model": ["loose", "strict"], "repeats": 1}
     run = promptlift.compare(rows, base_url=serve(script).url, **options)
-    assert (run.winner, run.results[1].verdict, run.results[1].gain) == (
-        "baseline@loose",
-        None,
-        None,
-    )
+    assert (run.winner, run.results[1].verdict) == ("baseline@loose", None)
+    assert cli("report", "latest", "--out", tmp_path / "report.html").code == 0
     assert "no verdict" in run.conclusion
     assert any("--prompt" in note for note in run.notes)
     alike = promptlift.compare(rows, base_url=serve(script).url, prompt_text="Label.", **options)

@@ -20,9 +20,10 @@ def judge(run: Run, scores: list[list[float]], groups: list[str]) -> None:
     """Give each arm its verdict against the baseline, and the run its winner."""
     baseline, *rivals = run.results
     for arm, own in zip(rivals, scores[1:], strict=True):
-        if are_held_alike(arm, baseline):
-            for field, value in compare(own, scores[0], groups, len(rivals)):
-                setattr(arm, field, value)
+        for field, value in compare(own, scores[0], groups, len(rivals)):
+            setattr(arm, field, value)
+        if not are_held_alike(arm, baseline):
+            arm.verdict = None
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
     better = [arm for arm in rivals if arm.verdict == "better"]
@@ -62,7 +63,7 @@ def conclusion(run: Run, winner: Arm) -> str:
     elif gain <= 0:
         why = f"no other arm scored above its {quality_of(baseline):.3f}"
     elif nearest.verdict is None:
-        why = f"{nearest.name} was not held to the answer schema as it was, so it has no verdict"
+        why = f"only one of it and {nearest.name} was held to the schema, so there is no verdict"
     elif gain <= threshold:
         why = f"{nearest.name}'s {gain:+.3f} is within the noise of ±{threshold:.3f}"
     else:
@@ -95,7 +96,7 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         yield (
             f"No verdict for {', '.join(unlike)}: the answer schema was enforced on one side of "
             "the comparison only, so a gap may be formatting. To send no schema to any arm, give "
-            "the instruction as --prompt."
+            "the instruction as --prompt. On one server, --no-cache may be enough."
         )
     elif any(arm.unconstrained for arm in run.results):
         yield "The server cannot enforce the answer schema, so its arms all ran unconstrained."

@@ -214,6 +214,8 @@ def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
         options = "--repeats or --limit"
     else:
         cap, options = f"--max-cost {caps.max_cost:g}", "--repeats, --limit or --max-tokens"
+        if isinstance(caps, Job) and caps.kind == "optimize" and caps.demos:
+            options += ", or add --no-demos"
         need = f"${math.ceil(least.cost_to_finish * 1e4) / 1e4:.4f} to be safe"
     raise PromptliftError(
         f"{cap} is too small: this run needs {need}, with {reserve.calls:,.0f} calls to score "

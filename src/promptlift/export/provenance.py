@@ -22,7 +22,7 @@ def origin(subject: Subject) -> str:
         figure += " That is the mean over the task's paraphrases; this is its own wording."
     if arm.gain is None:
         return figure
-    return f"{figure} Against the baseline: {arm.gain.value:+.3f}, {arm.verdict}."
+    return f"{figure} Against the baseline: {arm.gain.value:+.3f}, {arm.verdict or 'no verdict'}."
 
 
 def header(subject: Subject) -> str:
