@@ -119,3 +119,10 @@ def test_runs_rank_demos_exactly_as_exports_do(texts, query):
     among = [at for at in range(len(texts)) if at % 5 != 3]
     ours, exported = ArrayIndex(tuple(texts)), Index(tuple(texts))
     assert ours.nearest(query, among) == exported.nearest(query, among)
+
+
+def test_a_program_file_with_a_bad_schema_names_it(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("stages: {answer: {}}\nanswer_schema: {type: object, properties: 3}")
+    with pytest.raises(promptlift.PromptliftError, match=r"mine.yaml: .*schema"):
+        promptlift.load_program(path)

@@ -10,7 +10,7 @@ from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Searcher
 from promptlift.grading.text import clip
 from promptlift.models import Model
-from promptlift.optimizers import ONLY_REWRITE, OPTIMIZERS, Account, Preset, preset
+from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.programs import Program, from_prompt, from_technique
 from promptlift.programs.library import expand_techniques
@@ -39,8 +39,8 @@ class Entry:
         return bool(self.optimizer) or lacks_demos(self.program)
 
     @property
-    def may_gain_demos(self) -> bool:
-        return bool(self.demos and self.optimizer and self.optimizer.optimizer not in ONLY_REWRITE)
+    def demos_to_gain(self) -> int:
+        return self.optimizer.most_demos if self.optimizer and self.demos else 0
 
     def search_calls(self, budget: int) -> int:
         return budget if self.optimizer else min(budget, preparation_calls(self.program))

@@ -16,8 +16,6 @@ from promptlift.models import Ledger, Model, estimate_tokens
 
 ROWS_SAMPLED = 40
 REASONING_TOKENS = 200
-SEARCHED_DEMOS = 16
-"""The demos that a search's winner is assumed to carry."""
 PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
 RETRY_SHARE = 0.03
 COST_MARGIN = 1.5
@@ -84,7 +82,7 @@ def one_row(entry: Entry, dataset: Dataset, rows: list[Example], longest_row: Ex
     for stage in entry.program.stages.values():
         prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
         to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, SEARCHED_DEMOS if entry.may_gain_demos else 0)
+        to_come = max(to_come, entry.demos_to_gain)
         reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
         need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
         # A call reserves a token for each byte, also of what is not in its prompt yet.

@@ -31,8 +31,6 @@ OPTIMIZERS = {
     "gepa": f"{STOCK}:gepa",
     "bootstrap": f"{STOCK}:bootstrap",
 }
-ONLY_REWRITE = {"native", "gepa"}
-"""Those that add no demos, so that their estimates need no room for any."""
 
 
 class Preset(BaseModel):
@@ -41,6 +39,11 @@ class Preset(BaseModel):
     optimizer: str
     description: str = ""
     settings: dict[str, Any] = {}
+
+    @property
+    def most_demos(self) -> int:
+        """How many demos its winner may carry."""
+        return max((n for key, n in self.settings.items() if key.endswith("_demos")), default=0)
 
 
 def preset(name: str) -> Preset:

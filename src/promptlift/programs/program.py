@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
+from promptlift.errors import PromptliftError
+from promptlift.grading import check_options
 from promptlift.programs.contrast import faulty
 from promptlift.programs.reasoning import reasoning_of
 from promptlift.programs.render import PLACEHOLDER, fill
@@ -162,7 +164,13 @@ class Program(BaseModel):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        return read_yaml(Path(path), cls)
+        program = read_yaml(Path(path), cls)
+        for schema in (program.answer_schema, *(s.notes_schema for s in program.stages.values())):
+            try:
+                check_options([], {"schema": schema})
+            except PromptliftError as error:
+                raise PromptliftError(f"{path}: {error}") from error
+        return program
 
     def to_yaml(self) -> str:
         always = self.model_dump(include={"format", "technique", "temperature", "max_tokens"})

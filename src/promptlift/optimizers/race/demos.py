@@ -36,7 +36,8 @@ def covering(
         for kind, own in by_kind.items()
         for place, row in enumerate(own)
     ]
-    chosen, room = [], MOST_CHARACTERS
+    chosen: list[Example] = []
+    room = MOST_CHARACTERS
     for _, row in sorted(turns, key=lambda turn: turn[0]):
         size = len(row.input) + len(str(row.expected))
         if size <= room and len(chosen) < count:
