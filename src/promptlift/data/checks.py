@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from promptlift import grading
 from promptlift.data import split
 from promptlift.data.example import Example, as_label, as_text, normalised
+from promptlift.grading.phrasing import counted
 from promptlift.grading.text import spans
 
 if TYPE_CHECKING:
@@ -80,8 +81,8 @@ def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Proble
     if lines := sorted(row.line for row in rows):
         shown = lines[:LINES_SHOWN]
         where = ", ".join(map(str, shown)) + (", ..." if len(lines) > len(shown) else "")
-        plural = "s" if len(lines) > 1 else ""
-        message = f"{len(lines):,} row{plural} with {fault} (line{plural} {where}). {advice}"
+        where = f"lines {where}" if len(lines) > 1 else f"line {where}"
+        message = f"{counted(len(lines), 'row')} with {fault} ({where}). {advice}"
         yield Problem(message, shown)
 
 

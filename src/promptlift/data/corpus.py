@@ -14,6 +14,7 @@ from promptlift.data.presets import Hub, Record
 from promptlift.data.readers import READERS, read_table, read_text
 from promptlift.data.taskfile import blaming
 from promptlift.errors import PromptliftError
+from promptlift.grading.phrasing import clip
 
 MAX_RECORDS = 200_000
 """A sample is drawn from at most this many, so that a huge corpus is never fetched whole."""
@@ -84,7 +85,7 @@ def from_hub(hub: Hub) -> Corpus:
             return Corpus(_read(Path(file), hub), hub.split)
         records, split = _stream(hub)
     except Exception as error:  # The Hub's clients share no base class for what can go wrong.
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        cause = clip(str(error), 200) or type(error).__name__
         raise PromptliftError(
             f"Cannot fetch {hub.id} from the Hugging Face Hub ({cause}). Check the name and the "
             f"connection, or read a copy on disk with: promptlift import-hf {hub.id} --from DIR"

@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import Any
 
+from promptlift.grading.reading import ANSWER_FIELDS
+
 Schema = dict[str, Any]
 
-ANSWER_FIELDS = ("answer", "label", "category", "class")
 MAX_FIELDS = 200
 JSON_TYPES = {
     dict: "object",

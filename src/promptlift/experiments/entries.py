@@ -8,7 +8,7 @@ from pathlib import Path
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Searcher
-from promptlift.grading.text import clip
+from promptlift.grading.phrasing import clip
 from promptlift.models import Model
 from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from promptlift.data import Dataset, Example
 from promptlift.experiments.run import Arm, Run
 from promptlift.grading import items
+from promptlift.grading.phrasing import counted
 from promptlift.measure.statistics import compare
 
 FEW_ROWS, FEW_GROUPS = 100, 30
@@ -50,11 +51,11 @@ def dominates(arm: Arm, other: Arm) -> bool:
 def conclusion(run: Run, winner: Arm) -> str:
     baseline, *rivals = run.results
     if not rivals:
-        return f"{winner.name} scores {quality_of(winner):.3f} on {run.n:,} rows."
+        return f"{winner.name} scores {quality_of(winner):.3f} on {counted(run.n, 'row')}."
     if winner.gain:
         return (
             f"{winner.name} is better than the baseline: {quality_of(winner):.3f} against "
-            f"{quality_of(baseline):.3f} on {run.n:,} held-out rows."
+            f"{quality_of(baseline):.3f} on {counted(run.n, 'held-out row')}."
         )
     nearest = max(rivals, key=standing)
     gain, threshold = quality_of(nearest) - quality_of(baseline), nearest.threshold or 0
@@ -77,8 +78,9 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
     if baseline.quality and (run.n < FEW_ROWS or run.groups < FEW_GROUPS):
         width = baseline.quality.high - baseline.quality.low
         yield (
-            f"Only {run.n} rows in {run.groups} groups were scored, so the interval is {width:.2f} "
-            f"wide and small gains cannot show. Aim for {FEW_ROWS} rows in {FEW_GROUPS} groups."
+            f"Only {counted(run.n, 'row')} in {counted(run.groups, 'group')} "
+            f"{'was' if run.n == 1 else 'were'} scored, so the interval is {width:.2f} wide and "
+            f"small gains cannot show. Aim for {FEW_ROWS} rows in {FEW_GROUPS} groups."
         )
     if is_extraction(dataset, rows) and all(items(row.expected) for row in rows):
         yield "No scored row has an empty answer, so a prompt that invents items goes unpunished."
@@ -89,9 +91,11 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if cut_off := sum(arm.error_kinds.get("cut off", 0) for arm in run.results):
         limit = max(arm.program.max_tokens for arm in run.results)
-        yield f"{cut_off:,} replies were cut off and scored 0. Raise --max-tokens above {limit}."
+        replies = counted(cut_off, "reply was", "replies were")
+        yield f"{replies} cut off and scored 0. Raise --max-tokens above {limit}."
     if rejected := sum(arm.error_kinds.get("rejected", 0) for arm in run.results):
-        yield f"The server rejected {rejected:,} prompts, which scored 0. `runs show` says why."
+        prompts = counted(rejected, "prompt")
+        yield f"The server rejected {prompts}, which scored 0. `runs show` says why."
     if unlike := [arm.name for arm in run.results if not are_held_alike(arm, baseline)]:
         yield (
             f"No verdict for {', '.join(unlike)}: the answer schema was enforced on one side of "

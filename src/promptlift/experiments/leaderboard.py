@@ -10,6 +10,7 @@ from promptlift.data.example import canonical, digest
 from promptlift.experiments.findings import CEILING, standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import Store
+from promptlift.grading.phrasing import counted
 from promptlift.measure.statistics import Estimate, compare
 
 Measured = tuple[Run, Arm]
@@ -83,7 +84,7 @@ def _board(runs: list[Run], store: Store) -> Board:
         n=run.n,
         repeats=run.job.repeats,
         paraphrases=run.job.paraphrases,
-        protocol=f"{run.n:,} rows, {run.job.repeats} repeat{'s' * (run.job.repeats > 1)}"
+        protocol=f"{counted(run.n, 'row')}, {counted(run.job.repeats, 'repeat')}"
         + ", paraphrased" * run.job.paraphrases,
         saturated=best >= CEILING,
         note=note if best >= CEILING else None,

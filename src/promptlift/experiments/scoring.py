@@ -10,6 +10,7 @@ from promptlift.experiments.entries import Entry
 from promptlift.experiments.job import Job
 from promptlift.experiments.recorder import Recorder
 from promptlift.experiments.run import Arm
+from promptlift.grading.phrasing import counted
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.runner import Runner, for_each
 from promptlift.measure.summary import row_scores, summarize
@@ -60,7 +61,7 @@ class Scoring:
         finally:
             recorder.flush()
         if unanswered:
-            raise NoReplyError(f"{len(unanswered):,} calls got no reply. {unanswered[0]}")
+            raise NoReplyError(f"{counted(len(unanswered), 'call')} got no reply. {unanswered[0]}")
         return [[[done[arm, at, repeat] for repeat in repeats] for at in positions] for arm in arms]
 
     def arm_of(self, entry: Entry, outcomes: Outcomes) -> Arm:

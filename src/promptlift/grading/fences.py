@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+PYTHON_TAGS = ("python", "python3", "py")
 _OPENING = re.compile(
     r"""(?P<mark>(?<![^\s:.!])`{3,}+|^~{3,}+)
     (?: [ \t]*+ (?P<tag>[^\W\d][\w+#.-]*+)?

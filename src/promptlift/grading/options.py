@@ -9,8 +9,8 @@ from typing import Any
 import regex
 
 from promptlift.errors import PromptliftError
+from promptlift.grading.phrasing import clip
 from promptlift.grading.registry import find_grader
-from promptlift.grading.text import clip
 from promptlift.grading.values import is_number, normalized
 
 MAX_REPEATS = 1_000_000

@@ -10,7 +10,7 @@ from typing import Self
 
 from promptlift.errors import PromptliftError
 from promptlift.grading import sandbox
-from promptlift.grading.fences import Fence, find_fences
+from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.graders.code import parse_python
 
 TEST_SECONDS = 3
@@ -20,7 +20,6 @@ _PATH = re.compile(r"[\w./-]+\.py\b")
 # A unittest.TestCase has debug(), which sets up, runs one test and raises what fails.
 _METHOD_CALL = "{owner}({name!r}).debug() if hasattr({owner}, 'debug') else {owner}().{name}()"
 _LABEL_CHARS = 300
-_PYTHON_TAGS = ("", "python", "python3", "py")
 
 
 def as_blocks(files: Mapping[str, str]) -> str:
@@ -77,7 +76,7 @@ class Project:
             first = fence.content[:_LABEL_CHARS].partition("\n")[0]
             labels = (opening, line, first if first.startswith("#") else "")
             path = next(filter(None, map(self._named_in, labels)), None)
-            if path in self.editable and fence.tag in _PYTHON_TAGS:
+            if path in self.editable and fence.tag in ("", *PYTHON_TAGS):
                 given[path] = f"{fence.content}\n"
         return self.changes(given)
 

@@ -4,13 +4,13 @@ import re
 from functools import cached_property
 from typing import Any
 
-from promptlift.grading.fences import Fence, find_fences
+from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
 from promptlift.grading.text import nfc
 from promptlift.grading.values import as_text
 
 _THINK_TAG = re.compile(r"(</?think>)", re.IGNORECASE)
-_ANSWER_KEYS = ("answer", "label", "category", "class")
+ANSWER_FIELDS = ("answer", "label", "category", "class")
 _MARKER = re.compile(
     r"""(?P<boxed>\\boxed[ ]?\{)
       | (?<!\#)\#{4,}+ (?![ *]*+step[ ]\d) (?:[ *]*+(?:final[ ])?answer[ *\r]*+$)?
@@ -30,7 +30,7 @@ def answer_field(data: Any) -> Any:
         return MISSING
     fields = {str(key).lower(): value for key, value in data.items()}
     only = next(iter(data.values())) if len(data) == 1 else MISSING
-    return next((fields[key] for key in _ANSWER_KEYS if key in fields), only)
+    return next((fields[key] for key in ANSWER_FIELDS if key in fields), only)
 
 
 class Reading:
@@ -124,7 +124,7 @@ class Reading:
     @cached_property
     def code_blocks(self) -> list[str]:
         """The blocks tagged as Python, else the untagged ones, else the text."""
-        tagged = [f.content for f in self.fences if f.tag in ("python", "python3", "py")]
+        tagged = [f.content for f in self.fences if f.tag in PYTHON_TAGS]
         return tagged or [f.content for f in self.fences if not f.tag] or [self.text]
 
     @property

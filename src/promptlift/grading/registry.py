@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, Literal, SupportsFloat, get_args
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.text import clip, fold
+from promptlift.grading.phrasing import clip, described
+from promptlift.grading.text import fold
 from promptlift.grading.values import normalized
 
 Kind = Literal["meaning", "support", "form"]
@@ -149,7 +150,3 @@ def load_graders(path: str | Path) -> list[str]:
     code = decode_source(Path(path).read_bytes())  # The whole file, for its helpers.
     GRADERS.update({name: replace(GRADERS[name], code=code) for name in names})
     return names
-
-
-def described(error: BaseException) -> str:
-    return clip(f"{type(error).__name__}: {error}", 300)

@@ -1,7 +1,7 @@
 """Comparing text: normal forms, words, and whether a phrase occurs."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import regex
 
@@ -53,20 +53,3 @@ def spans(needle: str, text: str, *, prefix: bool = False) -> Iterator[tuple[int
 def tokens(text: str) -> list[str]:
     """The folded words and numbers. In a script without spaces, each character is one."""
     return _TOKEN.findall(fold(text))
-
-
-def clip(text: str, limit: int = 80) -> str:
-    """The text on one line, cut to a length that suits a reason."""
-    line = " ".join(nfc(text[: limit * 4]).split())
-    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
-
-
-def quote(text: str) -> str:
-    return f'"{clip(text)}"'
-
-
-def listing(parts: Iterable[str], limit: int = 8) -> str:
-    """The first few parts, and how many more there are."""
-    parts = list(parts)
-    shown = ", ".join(parts[:limit])
-    return shown if len(parts) <= limit else f"{shown} and {len(parts) - limit} more"

@@ -11,7 +11,8 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from promptlift.errors import PromptliftError, explain
-from promptlift.grading.registry import described, run_file
+from promptlift.grading.phrasing import described
+from promptlift.grading.registry import run_file
 from promptlift.programs.arithmetic import evaluate
 from promptlift.programs.program import Program
 from promptlift.programs.render import fill

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from promptlift.grading.phrasing import clip
+
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -19,8 +21,7 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def excerpt(text: object, length: int = 240) -> str:
-    line = " ".join(str(text)[: 4 * length].split())
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return clip(str(text), length)
 
 
 class Screen:

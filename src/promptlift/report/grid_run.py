@@ -9,6 +9,7 @@ from promptlift.experiments.grid.cell import Cell
 from promptlift.experiments.grid.grid import Grid
 from promptlift.experiments.grid.results import SuiteEntry, gather
 from promptlift.experiments.run import Run
+from promptlift.grading.phrasing import counted
 from promptlift.report.console import Screen
 from promptlift.report.grid import cell_title, grid_report
 from promptlift.report.grid_tables import entry_name
@@ -36,7 +37,8 @@ def run_and_report(grid: Grid, out: Path, screen: Screen, cluster: str | None) -
     def announce(cell: Cell, run: Run) -> None:
         fresh.append(run)
         screen.line(f"[{len(fresh)}/{len(grid.cells)}] {cell_title(cell)}: {run.conclusion}")
-        screen.line(f"  run {run.run_id}, {run.calls:,} calls sent, {run.seconds:,.0f} s", "dim")
+        sent = counted(run.calls, "call")
+        screen.line(f"  run {run.run_id}, {sent} sent, {run.seconds:,.0f} s", "dim")
 
     with progress() as watcher:
         finished = grid.run(watcher, announce, cluster)
@@ -58,7 +60,7 @@ def show_grid(screen: Screen, grid: Grid) -> None:
     screen.line(f"Model: {grid.plan.model}")
     screen.line(f"Datasets: {', '.join(test.name for test in grid.file.datasets)}")
     screen.line(f"Arms: {', '.join(grid.plan.arms)}")
-    screen.line(f"Estimate: {len(grid.cells):,} cells, {forecast(grid.plan)}")
+    screen.line(f"Estimate: {counted(len(grid.cells), 'cell')}, {forecast(grid.plan)}")
 
 
 def show_grid_run(screen: Screen, done: GridRun) -> None:

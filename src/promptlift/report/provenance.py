@@ -2,6 +2,7 @@
 
 from promptlift.experiments.findings import CEILING, WORN_AFTER, quality_of
 from promptlift.experiments.run import Run
+from promptlift.grading.phrasing import counted
 
 
 def provenance(run: Run) -> dict[str, str]:
@@ -37,5 +38,5 @@ def saturation(run: Run) -> str:
 def wear(picks: int | None) -> str:
     if picks is None:
         return "not recorded"
-    count = f"picked a winner {picks} time{'s' * (picks != 1)}"
+    count = f"picked a winner {counted(picks, 'time')}"
     return count + ", so the rows are wearing out" * (picks >= WORN_AFTER)

@@ -8,6 +8,7 @@ from promptlift.experiments.experiment import Experiment
 from promptlift.experiments.findings import standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import StoredOutcome
+from promptlift.grading.phrasing import counted
 from promptlift.report.console import Screen, excerpt, plain
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import (
@@ -101,7 +102,9 @@ def details(arm: Arm, repeats: int) -> dict[str, str]:
     if arm.labels:
         lines["macro-F1"] = number(arm.labels.macro_f1)
         lines |= {f"recall: {label}": number(value) for label, value in arm.labels.recall.items()}
-    return lines | {f"tag: {tag} ({s.rows} rows)": number(s.value) for tag, s in arm.tags.items()}
+    return lines | {
+        f"tag: {tag} ({counted(s.rows, 'row')})": number(s.value) for tag, s in arm.tags.items()
+    }
 
 
 def show_details(screen: Screen, run: Run) -> None:

@@ -5,6 +5,7 @@ import re
 
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
+from promptlift.grading.phrasing import counted
 from promptlift.measure.statistics import Estimate
 from promptlift.measure.wording import Wording
 from promptlift.programs import Program, Stage
@@ -45,14 +46,14 @@ def dollars(cost: float | None) -> str:
 
 def spending(run: Run) -> str:
     return (
-        f"{run.calls:,} calls sent, {run.cached:,} from the cache, {run.tokens:,} tokens, "
+        f"{counted(run.calls, 'call')} sent, {run.cached:,} from the cache, {run.tokens:,} tokens, "
         f"{dollars(run.cost)}, {run.seconds:,.1f} s"
     )
 
 
 def forecast(plan: Plan) -> str:
     cost = dollars(plan.cost) if plan.cost is None else f"about {dollars(plan.cost)}"
-    return f"up to {plan.calls:,} calls, about {plan.tokens:,} tokens, {cost}"
+    return f"up to {counted(plan.calls, 'call')}, about {plan.tokens:,} tokens, {cost}"
 
 
 def prompt_text(program: Program) -> str:

@@ -1,6 +1,6 @@
 """The built-in graders. Importing a module registers those that it defines."""
 
-from promptlift.grading.graders import (
+from promptlift.grading.graders import (  # noqa: F401
     answers,
     code,
     constraints,
@@ -11,15 +11,3 @@ from promptlift.grading.graders import (
     repair,
     trace,
 )
-
-__all__ = [
-    "answers",
-    "code",
-    "constraints",
-    "documents",
-    "fields",
-    "form",
-    "prose",
-    "repair",
-    "trace",
-]

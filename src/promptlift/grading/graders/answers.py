@@ -6,9 +6,9 @@ from promptlift.grading.graders.fields import NO_JSON, differences
 from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.labels import label_key, labels_given
 from promptlift.grading.numerals import lone_number, offered_numbers
+from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.reading import Reading, answer_field
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip, listing, quote
 from promptlift.grading.values import as_text, canonical, is_number, items
 
 

@@ -6,9 +6,9 @@ import threading
 import warnings
 
 from promptlift.grading import sandbox
+from promptlift.grading.phrasing import clip, listing
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip, listing
 
 MAX_CODE_CHARS = 200_000
 _DEFINITIONS = (

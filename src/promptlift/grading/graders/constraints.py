@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
+from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip, fold, listing, occurs, quote, spans
+from promptlift.grading.text import fold, occurs, spans
 from promptlift.grading.values import as_json
 
 TOPIC_WORDS = 2

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from promptlift.errors import PromptliftError
+from promptlift.grading.phrasing import clip
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip
 from promptlift.grading.values import canonical
 
 

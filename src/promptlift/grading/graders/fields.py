@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from promptlift.grading.phrasing import clip, listings, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip, listing, quote
 from promptlift.grading.values import Item, as_json, items, shaped_like
 
 NO_JSON = Score(0.0, "The reply holds no complete JSON value.")
@@ -48,10 +48,8 @@ def _both_items(expected: Any, data: Any) -> tuple[set[Item], set[Item]]:
 
 def differences(gold: set[Item], given: set[Item]) -> str:
     """What is missing and what is extra, each with its key."""
-    sides = {"Missing": gold - given, "Extra": given - gold}
-    return " ".join(
-        f"{side}: {listing(map(_shown, sorted(found)))}." for side, found in sides.items() if found
-    )
+    missing, extra = (list(map(_shown, sorted(side))) for side in (gold - given, given - gold))
+    return listings({"Missing": missing, "Extra": extra})
 
 
 def _shown(item: Item) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 from promptlift.grading.graders.fields import NO_JSON
 from promptlift.grading.jsontext import MISSING, load_json
 from promptlift.grading.options import compiled_pattern, validator
+from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import clip, fold, listing, quote
+from promptlift.grading.text import fold
 from promptlift.grading.values import as_text, canonical, folded
 
 PATTERN_SECONDS = 1

@@ -6,9 +6,10 @@ from typing import Any
 import regex
 
 from promptlift.grading.labels import label_key
+from promptlift.grading.phrasing import listing, listings, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import fold, listing, quote, spans, tokens
+from promptlift.grading.text import fold, spans, tokens
 from promptlift.grading.values import as_list, as_text
 
 ABSTENTION = "INSUFFICIENT_EVIDENCE"
@@ -21,10 +22,8 @@ def token_f1(output: str, expected: Any) -> Score:
     gold, given = _word_counts(as_text(expected)), _word_counts(output)
     if gold == given:
         return Score(1.0, "Has the same words as the gold.")
-    sides = {"Missing": gold - given, "Extra": given - gold}
-    reason = " ".join(
-        f"{side} words: {listing(map(quote, words))}." for side, words in sides.items() if words
-    )
+    missing, extra = (list(map(quote, side)) for side in (gold - given, given - gold))
+    reason = listings({"Missing words": missing, "Extra words": extra})
     return Score(2 * (gold & given).total() / (gold.total() + given.total()), reason)
 
 

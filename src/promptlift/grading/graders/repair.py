@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import Any
 
 from promptlift.grading.graders.code import MAX_CODE_CHARS
+from promptlift.grading.phrasing import listings
 from promptlift.grading.projects import Project, as_blocks
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import listing
 
 START, PROGRESS, SPINNING = 0.5, 0.5, 0.25
 EACH_REGRESSION, MOST_REGRESSIONS, LEFT_BROKEN = 0.1, 2, 0.3
@@ -26,15 +26,9 @@ def project_tests(output: str, input: str, fail_to_pass: list[str]) -> Score:
     if sum(map(len, edits.values())) > MAX_CODE_CHARS:
         return Score(0.0, f"The files are longer than {MAX_CODE_CHARS:,} characters.")
     failures = project.failures(edits, also=fail_to_pass)
-    sides = {
-        "Still fails": [name for name in failures if name in fail_to_pass],
-        "Breaks": [name for name in failures if name not in fail_to_pass],
-    }
-    reason = " ".join(
-        f"{side}: {listing((f'{name} ({failures[name]})' for name in names), 3)}."
-        for side, names in sides.items()
-        if names
-    )
+    still = [f"{name} ({why})" for name, why in failures.items() if name in fail_to_pass]
+    broken = [f"{name} ({why})" for name, why in failures.items() if name not in fail_to_pass]
+    reason = listings({"Still fails": still, "Breaks": broken}, 3)
     return Score(float(not failures), reason or "Passes every test.")
 
 

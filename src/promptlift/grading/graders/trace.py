@@ -5,9 +5,10 @@ from collections import Counter
 from typing import Any
 
 from promptlift.grading.numerals import parse_number
+from promptlift.grading.phrasing import clip, listing, listings
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.scoring import read_answer
-from promptlift.grading.text import clip, fold, listing
+from promptlift.grading.text import fold
 from promptlift.grading.values import as_text, items
 
 Call = dict[str, Any]
@@ -33,13 +34,9 @@ def tool_choice(expected_calls: list[Call], tool_calls: list[Call]) -> Score:
     if not expected_calls and not tool_calls:
         return Score(1.0, "Rightly calls no tool.")
     pairs = _pair_up(expected_calls, tool_calls)
-    sides = {
-        "Missing": [call for i, call in enumerate(expected_calls) if i not in pairs.values()],
-        "Extra": [call for i, call in enumerate(tool_calls) if i not in pairs],
-    }
-    reason = " ".join(
-        f"{side} calls: {listing(map(_shown, calls))}." for side, calls in sides.items() if calls
-    )
+    missing = [_shown(call) for i, call in enumerate(expected_calls) if i not in pairs.values()]
+    extra = [_shown(call) for i, call in enumerate(tool_calls) if i not in pairs]
+    reason = listings({"Missing calls": missing, "Extra calls": extra})
     value = 2 * len(pairs) / (len(expected_calls) + len(tool_calls))
     return Score(value, reason or "Makes just the expected calls.")
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from promptlift.grading.jsontext import parse_json
-from promptlift.grading.text import clip
+from promptlift.grading.phrasing import clip
 from promptlift.grading.values import as_text
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.program import Program

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from promptlift.grading.phrasing import clip, listing
 from promptlift.grading.projects import Project, as_blocks
-from promptlift.grading.text import clip, listing
 from promptlift.grading.values import as_json
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.techniques import flow
