@@ -16,16 +16,6 @@ def user_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "promptlift"
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Write all of a file or none, so that a kill or a full disk leaves the old one as it was."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(text.encode())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def bundled(kind: str) -> Path:
     """A folder of shipped data: inside the wheel, or at the top of a checkout."""
     in_wheel = PACKAGE / "bundled" / kind

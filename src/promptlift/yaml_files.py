@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from promptlift.errors import PromptliftError, explain
+from promptlift.files import blaming, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -22,22 +22,14 @@ Loader.yaml_constructors = {
 }
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PromptliftError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise PromptliftError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+def is_yaml(name: str | Path) -> bool:
+    return str(name).lower().endswith((".yaml", ".yml"))
 
 
 def read_yaml(path: Path, record: type[Record]) -> Record:
-    try:
-        return record.model_validate(yaml.load(read_text(path), Loader))
-    except yaml.YAMLError as error:
-        raise PromptliftError(f"{path} is not valid YAML: {error}") from error
-    except ValidationError as error:
-        raise PromptliftError(f"{path}: {explain(error)}") from error
+    text = read_text(path)
+    with blaming(path):
+        return record.model_validate(yaml.load(text, Loader))
 
 
 class BlockDumper(yaml.SafeDumper):

@@ -11,9 +11,9 @@ from pydantic_core import to_jsonable_python
 
 from promptlift.data import conll
 from promptlift.data.presets import Hub, Record
-from promptlift.data.readers import READERS, read_table, read_text
-from promptlift.data.taskfile import blaming
+from promptlift.data.readers import READERS, read_table, text_of
 from promptlift.errors import PromptliftError
+from promptlift.files import blaming
 from promptlift.grading.phrasing import clip
 
 MAX_RECORDS = 200_000
@@ -64,7 +64,7 @@ def _split_files(root: Path, split: str, hub: Hub) -> list[Path]:
 def _read(path: Path, hub: Hub) -> list[Record]:
     with blaming(path):
         if hub.conll_files and path.suffix == ".conll":
-            sentences = conll.sentences(read_text(path))
+            sentences = conll.sentences(text_of(path))
             return [{"tokens": tokens, "ner_tags": tags} for _, tokens, tags in sentences]
         return [record for _, record in read_table(path).rows]
 

@@ -104,8 +104,7 @@ class Dataset:
     @cached_property
     def content_hash(self) -> str:
         rows = sorted(digest(example.content()) for example in self.examples)
-        graders = set(self.task.graders + self.task.gates).union(*(row.graders for row in self))
-        code = [grading.GRADERS[name].code for name in sorted(graders)]
+        code = [grading.GRADERS[name].code for name in sorted(self.graders_in_use)]
         return digest(canonical(self.task.model_dump(exclude_defaults=True)) + "".join(rows + code))
 
     @cached_property
@@ -117,6 +116,10 @@ class Dataset:
     @cached_property
     def problems(self) -> list[checks.Problem]:
         return checks.find_problems(self)
+
+    @property
+    def graders_in_use(self) -> set[str]:
+        return set(self.task.graders + self.task.gates).union(*(row.graders for row in self))
 
     def graders_for(self, example: Example) -> list[str]:
         if not example.graders:

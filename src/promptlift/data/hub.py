@@ -17,9 +17,9 @@ from promptlift.data.example import canonical, digest, normalised, to_json
 from promptlift.data.presets import CONVERTERS, Hub, Record
 from promptlift.data.source import Source
 from promptlift.data.table import collect
-from promptlift.data.taskfile import TaskFile, blaming, read_task_file
+from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
-from promptlift.paths import write_whole
+from promptlift.files import blaming, write_whole
 
 MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""

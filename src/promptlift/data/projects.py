@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from promptlift import paths
-from promptlift.data.readers import read_text
+from promptlift.data.readers import text_of
 from promptlift.data.table import Table, check_size, collect
-from promptlift.data.taskfile import TaskFile, blaming, read_task_file
+from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
+from promptlift.files import blaming
 from promptlift.grading.graders.code import MAX_CODE_CHARS
 from promptlift.grading.projects import Project, as_blocks
 
@@ -46,7 +47,7 @@ def read_projects(folder: Path) -> Table:
 
 def _row(folder: Path) -> dict[str, Any]:
     with blaming(REPORT):
-        report = read_text(folder / REPORT).strip()
+        report = text_of(folder / REPORT).strip()
     text = Project(report, _sources(folder)).text
     project, fix = Project.read(text), as_blocks(_sources(folder / FIX))
     failures = project.failures({})
@@ -78,7 +79,7 @@ def _sources(folder: Path) -> dict[str, str]:
                 path = Path(root, name)
                 relative = path.relative_to(folder).as_posix()
                 with blaming(relative):
-                    sources[relative] = read_text(path)
+                    sources[relative] = text_of(path)
                 size += len(sources[relative])
                 check_size(size, MAX_CODE_CHARS, "characters of code")
     return sources

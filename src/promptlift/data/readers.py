@@ -1,6 +1,5 @@
 """Files into tables. Values stay as typed; what they mean is decided later."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic_core import from_json, to_jsonable_python
 from promptlift.data import conll, sheets
 from promptlift.data.table import MAX_BYTES, MAX_ROWS, Row, Table, check_size, collect
 from promptlift.errors import PromptliftError
+from promptlift.files import decoded
 
 
 def read_table(path: Path, wanted: Sequence[str] = ()) -> Table:
@@ -22,23 +22,17 @@ def read_table(path: Path, wanted: Sequence[str] = ()) -> Table:
     return READERS[suffix](path, wanted)
 
 
-def read_text(path: Path) -> str:
+def text_of(path: Path) -> str:
+    """A data file's text. As with every fault in here, the caller says which file it is in."""
     try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise PromptliftError(
-            f'line {line} is not UTF-8 text. Save the file as UTF-8 (in Excel: "CSV UTF-8").'
-        ) from None
+        return decoded(path.read_bytes())
     except OSError as error:
         raise PromptliftError(f"it cannot be read: {error.strerror}.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_unfenced(path: Path) -> str:
     """The text, without the code fence that comes with rows pasted from a chat."""
-    text = read_text(path)
+    text = text_of(path)
     if opening := re.match(r"\s*```\w*(?=\n)", text):
         return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
     return text
@@ -127,7 +121,7 @@ def _read_delimited(path: Path, wanted: Sequence[str]) -> Table:
 
 
 def _read_conll(path: Path, wanted: Sequence[str]) -> Table:
-    return collect(conll.examples(read_text(path)), is_json=True)
+    return collect(conll.examples(text_of(path)), is_json=True)
 
 
 READERS: dict[str, Callable[[Path, Sequence[str]], Table]] = {

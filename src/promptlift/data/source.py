@@ -13,10 +13,12 @@ from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, canonical, to_json
 from promptlift.data.infer import infer_task
 from promptlift.data.projects import as_repair_task, read_projects
-from promptlift.data.readers import read_table, read_text
+from promptlift.data.readers import read_table, text_of
 from promptlift.data.rows import build_examples
-from promptlift.data.taskfile import SUFFIXES, TaskFile, blaming, read_task_file
+from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
+from promptlift.files import blaming
+from promptlift.yaml_files import is_yaml
 
 
 class Source(BaseModel):
@@ -56,7 +58,7 @@ class Source(BaseModel):
 
     def load(self) -> Dataset:
         path = catalog.locate(self.dataset)
-        file = read_task_file(path) if path.suffix.lower() in SUFFIXES else TaskFile(rows=path.name)
+        file = read_task_file(path) if is_yaml(path) else TaskFile(rows=path.name)
         if file.hub:
             from promptlift.data.hub import import_hf
 
@@ -140,10 +142,16 @@ def _read_examples(path: Path, source: Source) -> tuple[list[Example], list[str]
     return examples, table.notes + _column_notes(columns, source)
 
 
+def file_and_name(grader: str) -> tuple[str, str]:
+    """The parts of `file.py:name`. Either may be absent."""
+    file, _, name = (grader, "", "") if grader.endswith(".py") else grader.rpartition(":")
+    return file, name
+
+
 def _grader_names(entries: list[str]) -> list[str]:
     names = []
     for entry in entries:
-        file, _, name = (entry, "", "") if entry.endswith(".py") else entry.rpartition(":")
+        file, name = file_and_name(entry)
         defined = grading.load_graders(file) if file else []
         if file and name and name not in defined:
             raise PromptliftError(f"{file} has no grader {name!r}. It has: {', '.join(defined)}.")
@@ -159,7 +167,7 @@ def is_inline(schema: str) -> bool:
 def _read_schema(given: str) -> dict[str, Any]:
     with blaming("The schema" if is_inline(given) else given):
         try:
-            schema = from_json(given if is_inline(given) else read_text(Path(given)))
+            schema = from_json(given if is_inline(given) else text_of(Path(given)))
         except ValueError as error:
             raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
         if not isinstance(schema, dict):

@@ -8,6 +8,7 @@ from pathlib import Path
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Searcher
+from promptlift.files import read_text
 from promptlift.grading.phrasing import clip
 from promptlift.models import Model
 from promptlift.optimizers import OPTIMIZERS, Account, Preset, preset
@@ -15,7 +16,6 @@ from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.programs import Program, from_prompt, from_technique
 from promptlift.programs.library import expand_techniques
 from promptlift.programs.tools import find_tools, load_tools
-from promptlift.yaml_files import read_text
 
 BASELINE = "baseline"
 SERVER_TOKENS = 1024

@@ -12,8 +12,7 @@ from promptlift.experiments.job import DataOptions, as_list
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.setting import PROVIDERS
 from promptlift.experiments.store import CHECK_SUFFIX, Store
-from promptlift.paths import write_whole
-from promptlift.yaml_files import read_text
+from promptlift.files import read_text, write_whole
 
 Stored = tuple[Run, Arm]
 

@@ -10,8 +10,9 @@ from promptlift.data import Example
 from promptlift.database import connect
 from promptlift.errors import PromptliftError
 from promptlift.experiments.run import WHOLE, Arm, Run
+from promptlift.files import write_whole
 from promptlift.models.call import Message
-from promptlift.paths import home, write_whole
+from promptlift.paths import home
 
 MIGRATIONS = [
     """

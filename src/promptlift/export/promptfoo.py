@@ -6,14 +6,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from promptlift.data.source import file_and_name
 from promptlift.errors import PromptliftError
 from promptlift.export.promptfoo_hooks import SETUP_FILE, Row, Setup
 from promptlift.export.promptfoo_providers import choose_provider
 from promptlift.export.provenance import header, program_file
 from promptlift.export.subject import Files, Subject, to_json
+from promptlift.files import read_text
 from promptlift.grading import GRADERS, load_graders
 from promptlift.models import Message, ModelSpec
-from promptlift.yaml_files import read_text, to_yaml
+from promptlift.yaml_files import to_yaml
 
 HOOKS = '''\
 """What promptfoo calls in Python. It needs promptlift."""
@@ -119,18 +121,11 @@ def as_name(text: str) -> str:
 
 def users_graders(subject: Subject) -> Files:
     """Copies of the files that define the graders that are not built in."""
-    entries = subject.run.job.grader
-    files = dict.fromkeys(
-        name if name.endswith(".py") else name.rpartition(":")[0] for name in entries
-    )
+    files = dict.fromkeys(file for file, _ in map(file_and_name, subject.run.job.grader))
     paths = [Path(file) for file in files if file]
     known = {name for path in paths for name in load_graders(path)}
     known |= {name for name, grader in GRADERS.items() if grader.built_in}
-    task = subject.dataset.task
-    if (
-        unknown := {*task.graders, *task.gates}.union(*(row.graders for row in subject.dataset))
-        - known
-    ):
+    if unknown := subject.dataset.graders_in_use - known:
         raise PromptliftError(
             f"promptfoo needs the grader {min(unknown)} in a file of its own. Put it in one, and "
             "measure with --grader FILE.py."

@@ -16,7 +16,7 @@ from promptlift.optimizers.preparation import lacks_demos, prepare
 from promptlift.optimizers.search import Account, BudgetSpent, Search
 from promptlift.paths import bundled
 from promptlift.programs import Program
-from promptlift.yaml_files import read_yaml
+from promptlift.yaml_files import is_yaml, read_yaml
 
 __all__ = ["OPTIMIZERS", "Account", "Fitting", "Preset", "Search", "fit_together", "preset"]
 
@@ -50,7 +50,7 @@ def preset(name: str) -> Preset:
     """A bundled preset by name, or a user's file, which changes some of one's settings."""
     if name in OPTIMIZERS:
         return read_yaml(bundled("optimizers") / f"{name}.yaml", Preset)
-    if not name.endswith((".yaml", ".yml")):
+    if not is_yaml(name):
         raise PromptliftError(f"Unknown optimizer {name!r}. Choose from: {', '.join(OPTIMIZERS)}.")
     own = read_yaml(Path(name), Preset)
     defaults = preset(own.optimizer).settings

@@ -13,6 +13,7 @@ from promptlift.programs.program import Program, Stage, Turn
 from promptlift.programs.reasoning import format_request
 from promptlift.programs.render import fill
 from promptlift.programs.tools import equipped
+from promptlift.yaml_files import is_yaml
 
 INPUT_TURN: Turn = {"role": "user", "content": "{input}"}
 
@@ -45,7 +46,7 @@ def expand_techniques(names: list[str]) -> list[str]:
 
 def template(technique: str) -> Program:
     """A technique as its file has it, with `{task}` and `{format}` still open."""
-    if technique.endswith((".yaml", ".yml")):
+    if is_yaml(technique):
         return Program.load(Path(technique))
     if technique not in technique_names():
         known = ", ".join(technique_names())

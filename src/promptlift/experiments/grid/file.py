@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from promptlift.data.catalog import task_files
-from promptlift.data.source import is_inline
+from promptlift.data.source import file_and_name, is_inline
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import SPELLINGS, Job, Names, Searcher, Several
 from promptlift.paths import bundled
-from promptlift.yaml_files import read_yaml
+from promptlift.yaml_files import is_yaml
 
 MOST_CELLS = 2000
 AXES = {"model": "models", "algo": "optimizers", "seed": "seeds", "budget": "budgets"}
@@ -160,19 +160,15 @@ def locate(name: str | Path) -> Path:
     )
 
 
-def read_experiment(path: Path) -> ExperimentFile:
-    return read_yaml(path, ExperimentFile)
-
-
 def with_files(job: Job, move: Callable[[str], str]) -> Job:
     """The job, with each file that its arms or its graders name at the place that `move` gives."""
 
     def own(name: str) -> str:
-        return move(name) if name.endswith((".yaml", ".yml")) else name
+        return move(name) if is_yaml(name) else name
 
     def grader(entry: str) -> str:
-        file, suffix, name = entry.rpartition(".py")
-        return move(file + suffix) + name if suffix else entry
+        file, _ = file_and_name(entry)
+        return move(file) + entry.removeprefix(file) if file else entry
 
     moves = dict.fromkeys(("prompt", "program", "tools"), move)
     moves |= {"technique": own, "beside": own, "grader": grader}

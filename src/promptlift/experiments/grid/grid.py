@@ -5,18 +5,19 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from promptlift.data import Dataset
-from promptlift.data.taskfile import blaming
 from promptlift.errors import PromptliftError
 from promptlift.experiments import setting
 from promptlift.experiments.experiment import Watcher
 from promptlift.experiments.grid.cell import Cell, Engines, Finished
-from promptlift.experiments.grid.file import Test, locate, read_experiment, relative_to
+from promptlift.experiments.grid.file import ExperimentFile, Test, locate, relative_to
 from promptlift.experiments.grid.purse import Purse
 from promptlift.experiments.job import DataOptions, ModelOptions
 from promptlift.experiments.plan import Forecast, Need, fit_budgets, make_plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store
+from promptlift.files import blaming
 from promptlift.models import Ledger, ModelError
+from promptlift.yaml_files import read_yaml
 
 
 class Grid:
@@ -26,7 +27,7 @@ class Grid:
         self, name: str | Path, max_calls: int | None = None, max_cost: float | None = None
     ) -> None:
         self.path = locate(name)
-        self.file = read_experiment(self.path)
+        self.file = read_yaml(self.path, ExperimentFile)
         own = self.file.options
         self.caps = ModelOptions.of(
             max_calls=own.get("max_calls") if max_calls is None else max_calls,
