@@ -4,21 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from promptlift import grading
 from promptlift.data import split
-from promptlift.data.example import Example, as_label, as_text, normalised
+from promptlift.data.example import Example, as_label, as_text, folded_text
+from promptlift.data.headlines import surely_applies
 from promptlift.grading.phrasing import counted
 from promptlift.grading.text import spans
 
 if TYPE_CHECKING:
     from promptlift.data.dataset import Dataset
 
-RUNS_CODE = {"unit_tests", "project_tests"}
-TAKES_ANY_GOLD = {"label_accuracy", "exact_match", "token_f1"}
-PLAIN_NUMBER = re.compile(r"-?\$?(\d{1,15}|\d{1,3}(,\d{3}){1,4})([.]\d+|,\d\d?)?%?")
 LINES_SHOWN = 5
 DOMINANT_SHARE = 0.8
 
@@ -47,34 +44,7 @@ def find_problems(dataset: "Dataset") -> list[Problem]:
 
 def run_gold_code(dataset: "Dataset") -> list[Problem]:
     """The one check that is too slow for every run: reference solutions against their tests."""
-    return list(
-        _gold_below_one(dataset, (row for row in dataset.scored if runs_code(dataset, row)))
-    )
-
-
-@lru_cache(maxsize=256)
-def leaders(graders: tuple[str, ...]) -> list[str]:
-    """The graders that may give a row its quality: those of the headline's kind."""
-    kind = grading.GRADERS[grading.headline(graders)].kind
-    return [name for name in graders if grading.GRADERS[name].kind == kind]
-
-
-def surely_applies(grader: str, gold: Any) -> bool:
-    """The common cases, which are known without the cost of running the grader."""
-    if grader == "numeric_close":
-        return PLAIN_NUMBER.fullmatch(str(gold)) is not None
-    if grader == "field_f1":
-        return isinstance(gold, dict | list)
-    return grader in TAKES_ANY_GOLD and gold is not None
-
-
-def headline_of(dataset: "Dataset", example: Example) -> str:
-    return leaders(tuple(dataset.graders_for(example)))[0]
-
-
-def quality(dataset: "Dataset", example: Example, reply: str) -> float | None:
-    """A reply's quality, without the graders that only stand beside the headline."""
-    return dataset.assess_by([headline_of(dataset, example)], example, reply).quality
+    return list(_gold_below_one(dataset, (row for row in dataset.scored if dataset.runs_code(row))))
 
 
 def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Problem]:
@@ -107,7 +77,7 @@ def _duplicates(dataset: "Dataset") -> Iterator[Problem]:
     by_input: dict[str, list[Example]] = {}
     for example in dataset.scored:
         if sizes[example.group] > 1:
-            by_input.setdefault(normalised(example.input), []).append(example)
+            by_input.setdefault(folded_text(example.input), []).append(example)
     repeated: list[Example] = []
     conflicting: list[Example] = []
     for twins in by_input.values():
@@ -210,12 +180,8 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _strings(member, f"{path}.{key}")
 
 
-def runs_code(dataset: "Dataset", example: Example) -> bool:
-    return not RUNS_CODE.isdisjoint(dataset.graders_for(example))
-
-
 def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
-    return _gold_below_one(dataset, (row for row in dataset.scored if not runs_code(dataset, row)))
+    return _gold_below_one(dataset, (row for row in dataset.scored if not dataset.runs_code(row)))
 
 
 def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator[Problem]:
@@ -224,13 +190,13 @@ def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator
     def score(example: Example) -> float | None:
         if example.expected is None:
             return None
-        headline = headline_of(dataset, example)
+        headline = dataset.headline_of(example)
         has_rules = example.grader_options or example.response_schema or dataset.task.gates
         if has_rules or not surely_applies(headline, example.expected):
-            return quality(dataset, example, dataset.ideal_reply(example) or "")
+            return dataset.quality(example, dataset.ideal_reply(example) or "")
         key = headline, _likeness(headline, repr(example.expected))
         if key not in scores:
-            scores[key] = quality(dataset, example, dataset.ideal_reply(example) or "")
+            scores[key] = dataset.quality(example, dataset.ideal_reply(example) or "")
         return scores[key]
 
     failing = (row for row in examples if score(row) not in (1, None))

@@ -44,7 +44,7 @@ def _counts(text: str) -> bool:
     return re.search(r"^1[ \t].*\n2[ \t].*\n3[ \t]", text[:5000], re.MULTILINE) is not None
 
 
-def spans(tokens: Sequence[str], tags: Sequence[str]) -> list[tuple[str, str]]:
+def tagged_entities(tokens: Sequence[str], tags: Sequence[str]) -> list[tuple[str, str]]:
     """Each entity's type and words, under IO, BIO, BIOES or BILOU tagging."""
     found: list[tuple[str, str]] = []
     open_type = None
@@ -72,7 +72,10 @@ def entities(found: list[tuple[str, str]], fields: dict[str, list[str]]) -> dict
 
 def examples(text: str) -> Iterator[Row]:
     """Rows whose gold has a list for every entity type in the file."""
-    rows = [(line, " ".join(tokens), spans(tokens, tags)) for line, tokens, tags in sentences(text)]
+    rows = [
+        (line, " ".join(tokens), tagged_entities(tokens, tags))
+        for line, tokens, tags in sentences(text)
+    ]
     kinds = sorted({kind for _, _, found in rows for kind, _ in found})
     if len(kinds) > MAX_TYPES:
         raise PromptliftError(

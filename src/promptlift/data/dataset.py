@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from promptlift import grading
-from promptlift.data import checks
+from promptlift.data import checks, headlines
 from promptlift.data.example import (
     Example,
     as_label,
     as_text,
-    canonical,
     digest,
-    normalised,
+    folded_text,
     sample,
+    sorted_json,
 )
 from promptlift.data.schemas import conform, schema_labels
 
@@ -105,7 +105,9 @@ class Dataset:
     def content_hash(self) -> str:
         rows = sorted(digest(example.content()) for example in self.examples)
         code = [grading.GRADERS[name].code for name in sorted(self.graders_in_use)]
-        return digest(canonical(self.task.model_dump(exclude_defaults=True)) + "".join(rows + code))
+        return digest(
+            sorted_json(self.task.model_dump(exclude_defaults=True)) + "".join(rows + code)
+        )
 
     @cached_property
     def headline(self) -> str | None:
@@ -126,6 +128,12 @@ class Dataset:
             return self.task.graders
         return list(dict.fromkeys(example.graders + self.task.graders))
 
+    def headline_of(self, example: Example) -> str:
+        return headlines.leaders(tuple(self.graders_for(example)))[0]
+
+    def runs_code(self, example: Example) -> bool:
+        return not headlines.RUNS_CODE.isdisjoint(self.graders_for(example))
+
     def schema_for(self, example: Example) -> dict[str, Any] | None:
         return example.response_schema or self.task.answer_schema
 
@@ -142,7 +150,7 @@ class Dataset:
         gold = example.expected
         if gold is None:
             return None
-        if checks.runs_code(self, example) and "```" not in as_text(gold):
+        if self.runs_code(example) and "```" not in as_text(gold):
             return f"```python\n{gold}\n```"
         if self._spellings and not isinstance(gold, dict | list):
             gold = self._spellings.get(as_label(gold), gold)
@@ -151,6 +159,10 @@ class Dataset:
     def assess(self, example: Example, output: str, **trace: Any) -> grading.Assessment:
         """Grade a reply with the graders, gates and options of the task and the row."""
         return self.assess_by(self.graders_for(example), example, output, **trace)
+
+    def quality(self, example: Example, reply: str) -> float | None:
+        """A reply's quality, without the graders that only stand beside the headline."""
+        return self.assess_by([self.headline_of(example)], example, reply).quality
 
     def assess_by(
         self, graders: list[str], example: Example, output: str, **trace: Any
@@ -174,7 +186,7 @@ class Dataset:
 
     def constant_score_on(self, rows: list[Example]) -> ConstantScore | None:
         """What always giving the commonest gold scores; None without gold, or for code."""
-        if not self.golds or self.headline in checks.RUNS_CODE:
+        if not self.golds or self.headline in headlines.RUNS_CODE:
             return None
         commonest = max(self.golds, key=len)
         reply = self.ideal_reply(commonest[0]) or ""
@@ -183,15 +195,15 @@ class Dataset:
             value = sum(row.id in right for row in rows) / len(rows)
         else:
             rows = sample(rows, CONSTANT_SAMPLE)
-            value = sum(checks.quality(self, row, reply) or 0 for row in rows) / len(rows)
+            value = sum(self.quality(row, reply) or 0 for row in rows) / len(rows)
         return ConstantScore(value, None if self.private else as_text(commonest[0].expected))
 
     def gold_key(self, example: Example) -> str:
         """Equal for rows whose gold is the same answer."""
         gold = example.expected
         if isinstance(gold, dict | list):
-            return canonical(gold).casefold()
-        return as_label(gold) if self.task.labels else normalised(gold)
+            return sorted_json(gold).casefold()
+        return as_label(gold) if self.task.labels else folded_text(gold)
 
     @cached_property
     def golds(self) -> list[list[Example]]:
@@ -245,8 +257,8 @@ class Dataset:
         graders = self.graders_for(example)
         if not graders or not (example.input.strip() or any(example.variables.values())):
             return False
-        leaders = checks.leaders(tuple(graders))
-        if checks.surely_applies(leaders[0], example.expected):
+        leaders = headlines.leaders(tuple(graders))
+        if headlines.surely_applies(leaders[0], example.expected):
             return True
         # Only the row decides whether a grader applies, so any reply and trace will tell.
         trace = {"tool_calls": [], "samples": ["", ""]}

@@ -10,7 +10,7 @@ from promptlift.grading import fold
 from promptlift.grading.labels import label_key
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
-canonical = json.JSONEncoder(sort_keys=True).encode
+sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest(text: str) -> str:
@@ -21,7 +21,7 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else to_json(value)
 
 
-def normalised(value: Any) -> str:
+def folded_text(value: Any) -> str:
     """A value without the differences of case, spacing and Unicode form."""
     return fold(as_text(value))
 
@@ -52,13 +52,13 @@ class Example:
     @property
     def fingerprint(self) -> str:
         """A short hash of the normalised input."""
-        return digest(normalised(self.input))
+        return digest(folded_text(self.input))
 
     def content(self) -> str:
         """Everything that bears on a measurement, so not the row's place in its file."""
         given = (self.id, self.input, self.expected, self.group, self.split, self.tags)
         grading = (self.graders, self.grader_options, self.response_schema)
-        return canonical((*given, self.variables, *grading))
+        return sorted_json((*given, self.variables, *grading))
 
 
 def sample(examples: Iterable[Example], limit: int | None, seed: int = 0) -> list[Example]:

@@ -13,7 +13,7 @@ from promptlift.data import corpus
 from promptlift.data.catalog import imported_folder
 from promptlift.data.columns import choose_columns
 from promptlift.data.dataset import About, Dataset
-from promptlift.data.example import canonical, digest, normalised, to_json
+from promptlift.data.example import digest, folded_text, sorted_json, to_json
 from promptlift.data.presets import CONVERTERS, Hub, Record
 from promptlift.data.source import Source
 from promptlift.data.table import collect
@@ -96,12 +96,14 @@ def _select(records: list[Record], source: Source, file: TaskFile) -> list[Recor
 
 
 def _shuffled(records: list[Record], seed: int) -> list[Record]:
-    return sorted(records, key=lambda record: digest(f"{seed}:{canonical(record)}"))
+    return sorted(records, key=lambda record: digest(f"{seed}:{sorted_json(record)}"))
 
 
 def _draw_halves(records: list[Record], size: int, seed: int) -> list[Record]:
     """Distinct inputs, dealt in turn to the two sides so that each gets half of each kind."""
-    distinct = {normalised(record["input"]): record for record in _shuffled(records, seed)}.values()
+    distinct = {
+        folded_text(record["input"]): record for record in _shuffled(records, seed)
+    }.values()
     full = [record for record in distinct if not _is_empty(record["expected"])]
     empty = [record for record in distinct if _is_empty(record["expected"])]
     empty = empty[: round(MAX_EMPTY_SHARE * min(size, len(full) / (1 - MAX_EMPTY_SHARE)))]

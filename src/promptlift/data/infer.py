@@ -7,7 +7,14 @@ from typing import Any
 from promptlift import grading
 from promptlift.data.dataset import Task
 from promptlift.data.example import Example, as_label, as_text, to_json
-from promptlift.data.schemas import Schema, answer_field, infer_schema, label_schema, schema_labels
+from promptlift.data.schemas import (
+    Schema,
+    answer_property,
+    infer_schema,
+    label_schema,
+    schema_labels,
+)
+from promptlift.grading.values import is_number
 
 MAX_LABELS = 200
 ROWS_PER_LABEL = 5
@@ -63,10 +70,10 @@ def _is_structured(gold: Any) -> bool:
     return isinstance(gold, dict | list)
 
 
-def _is_number(gold: Any) -> bool:
+def _reads_as_number(gold: Any) -> bool:
     if isinstance(gold, str):
         return bool(NUMBER.fullmatch(gold.strip())) and grading.parse_number(gold) is not None
-    return isinstance(gold, int | float) and not isinstance(gold, bool)
+    return is_number(gold)
 
 
 def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
@@ -112,11 +119,10 @@ def _are_labels(counts: Counter[str], values: list[Any]) -> bool:
     if counts.keys() <= {"0", "1"} or counts.keys() <= {"true", "false"}:
         return True
     rare = sum(count == 1 for count in counts.values())
-    if counts.total() < ROWS_PER_LABEL * len(counts) or rare > max(
-        MAX_RARE_LABELS, len(counts) / 2
-    ):
+    has_long_tail = rare > max(MAX_RARE_LABELS, len(counts) / 2)
+    if counts.total() < ROWS_PER_LABEL * len(counts) or has_long_tail:
         return False
-    if all(map(_is_number, values)):
+    if all(map(_reads_as_number, values)):
         small = (re.fullmatch(r"-?(\d+)(\.0)?", key) for key in counts)
         return all(match and int(match[1]) <= MAX_NUMERIC_LABEL for match in small)
     return True
@@ -128,7 +134,7 @@ def _choose_graders(task: Task, examples: list[Example], own_schema: bool) -> No
     plain = [e.expected for e in bare if e.expected is not None and not _is_structured(e.expected)]
     if task.labels:
         for_plain = ["label_accuracy"]
-    elif sum(map(_is_number, plain)) >= 0.9 * len(plain):
+    elif sum(map(_reads_as_number, plain)) >= 0.9 * len(plain):
         for_plain = ["numeric_close"]
     else:
         for_plain = FREE_TEXT
@@ -141,7 +147,7 @@ def _choose_graders(task: Task, examples: list[Example], own_schema: bool) -> No
             return () if has_gold else tuple(form)
         if _is_structured(gold):
             return (*STRUCTURED, *(form if plain else SCHEMA_GRADERS))
-        if for_plain == ["numeric_close"] and not _is_number(gold):
+        if for_plain == ["numeric_close"] and not _reads_as_number(gold):
             return (*FREE_TEXT, *form)
         return (*for_plain, *form)
 
@@ -183,7 +189,7 @@ def _instruction(task: Task, examples: list[Example], graders: set[str], golds: 
         schema = first
     listed = ", ".join(map(as_text, task.labels or ()))
     if task.labels and len(_headlines(task, examples)) == 1 and not any(map(_is_structured, golds)):
-        field = answer_field(schema)
+        field = answer_property(schema)
         form = f'with JSON: {{"{field}": <the label>}}' if field else "with the label alone"
         return f"Classify the input as exactly one of these labels: {listed}. Reply {form}."
     if schema:

@@ -36,7 +36,7 @@ def entities(record: Record, hub: Hub) -> Record:
             f"B-{tag}" if tag != "O" and now != before else tag
             for tag, now, before in zip(tags, fine, [0, *fine], strict=False)
         ]
-    found = conll.spans(record["tokens"], tags)
+    found = conll.tagged_entities(record["tokens"], tags)
     return {"input": " ".join(record["tokens"]), "expected": conll.entities(found, hub.entities)}
 
 

@@ -60,7 +60,7 @@ def _shared_keys(objects: list[dict[str, Any]]) -> list[str]:
     return list(uses)
 
 
-def answer_field(schema: Schema | None) -> str | None:
+def answer_property(schema: Schema | None) -> str | None:
     """The field of an object schema that holds a plain answer."""
     fields = schema.get("properties", {}) if schema else {}
     if len(fields) == 1:
@@ -71,14 +71,14 @@ def answer_field(schema: Schema | None) -> str | None:
 def schema_labels(schema: Schema | None) -> list[Any] | None:
     if not schema:
         return None
-    name = answer_field(schema)
+    name = answer_property(schema)
     answer = schema["properties"][name] if name else schema
     return answer.get("enum") if isinstance(answer, dict) else None
 
 
 def conform(gold: Any, schema: Schema | None) -> Any:
     """The gold as the schema wants it: in the answer field, or with null for each missing key."""
-    if not isinstance(gold, dict) and (name := answer_field(schema)):
+    if not isinstance(gold, dict) and (name := answer_property(schema)):
         return {name: gold}
     return _padded(gold, schema)
 

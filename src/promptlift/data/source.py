@@ -10,7 +10,7 @@ from promptlift import grading
 from promptlift.data import catalog, split
 from promptlift.data.columns import Columns, choose_columns, guess_columns
 from promptlift.data.dataset import Dataset
-from promptlift.data.example import Example, canonical, to_json
+from promptlift.data.example import Example, sorted_json, to_json
 from promptlift.data.infer import infer_task
 from promptlift.data.projects import as_repair_task, read_projects
 from promptlift.data.readers import read_table, text_of
@@ -191,7 +191,7 @@ def _check_row_options(examples: list[Example]) -> None:
             options = example.grader_options
             if example.response_schema:
                 options = {"schema": example.response_schema} | options
-            if (choice := canonical((example.graders, options))) not in seen:
+            if (choice := sorted_json((example.graders, options))) not in seen:
                 seen.add(choice)
                 with blaming(f"line {example.line}"):
                     grading.check_options(example.graders or grading.GRADERS, options)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from promptlift.data.example import canonical, digest
+from promptlift.data.example import digest, sorted_json
 from promptlift.experiments.findings import CEILING, standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import Store
@@ -69,7 +69,7 @@ def boards_of(runs: Iterable[Run], store: Store) -> list[Board]:
         if run.status == "complete":
             rows, dataset, job = sorted(store.groups(run.run_id)), run.dataset, run.job
             protocol = (dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases)
-            alike.setdefault(digest(canonical(protocol)), []).append(run)
+            alike.setdefault(digest(sorted_json(protocol)), []).append(run)
     return [_board(each, store) for each in alike.values()]
 
 

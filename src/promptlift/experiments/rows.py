@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from promptlift.data import Example
-from promptlift.data.example import canonical
+from promptlift.data.example import sorted_json
 from promptlift.errors import PromptliftError
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import RowScore, Store, StoredOutcome
@@ -176,7 +176,7 @@ class Pairing:
 
 
 def identity(row: Example) -> tuple[str, str, str]:
-    return row.id, row.input, canonical((row.expected, row.grader_options))
+    return row.id, row.input, sorted_json((row.expected, row.grader_options))
 
 
 def grading_of(run: Run) -> object:

@@ -7,7 +7,7 @@ from pathlib import Path
 from promptlift.errors import PromptliftError
 from promptlift.experiments.run import Run
 from promptlift.export import privacy, provenance
-from promptlift.export.pasted import as_messages, as_text
+from promptlift.export.pasted import as_messages, as_prompt_file
 from promptlift.export.promptfoo import as_promptfoo
 from promptlift.export.python import as_dspy, as_python
 from promptlift.export.subject import Files, Subject
@@ -16,7 +16,7 @@ __all__ = ["FORMS", "Export", "export_files"]
 
 WRITERS: dict[str, Callable[[Subject], Files]] = {
     "promptfoo": as_promptfoo,
-    "text": as_text,
+    "text": as_prompt_file,
     "messages": as_messages,
     "python": as_python,
     "dspy": as_dspy,

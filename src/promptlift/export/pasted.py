@@ -1,13 +1,13 @@
 """The forms to paste anywhere: one text, or a list of chat messages."""
 
 from promptlift.errors import PromptliftError
-from promptlift.export.subject import Files, Subject, to_json
+from promptlift.export.subject import Files, Subject, json_file
 from promptlift.programs import from_prompt
 from promptlift.programs.library import INPUT_TURN
 from promptlift.programs.render import build_messages, fill
 
 
-def as_text(subject: Subject) -> Files:
+def as_prompt_file(subject: Subject) -> Files:
     first, *rest = open_messages(subject, "text")
     is_system_prompt = first["role"] == "system" and rest == [INPUT_TURN]
     if rest and not is_system_prompt:
@@ -24,7 +24,7 @@ def as_text(subject: Subject) -> Files:
 def as_messages(subject: Subject) -> Files:
     messages = open_messages(subject, "messages")
     subject.notes.append("Fill the placeholders in messages.json, and send the list as it is.")
-    return pasteable(subject, "messages.json", to_json(messages))
+    return pasteable(subject, "messages.json", json_file(messages))
 
 
 def open_messages(subject: Subject, form: str) -> list[dict[str, str]]:

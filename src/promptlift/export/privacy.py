@@ -1,6 +1,6 @@
 """Keeps a private dataset's rows and gold out of exports."""
 
-from promptlift.data.example import as_text, normalised
+from promptlift.data.example import folded_text
 from promptlift.errors import PromptliftError
 from promptlift.experiments.setting import load_data
 from promptlift.export.subject import Subject
@@ -44,9 +44,9 @@ def quotes_a_row(subject: Subject) -> bool:
         ) from error
     stages = subject.program.stages.values()
     turns = (turn["content"] for stage in stages for turn in stage.turns)
-    prompt = normalised(" ".join([*(stage.instruction for stage in stages), *turns]))
-    task = normalised(subject.run.dataset.task.model_dump())
-    texts = (normalised(as_text(text)) for row in dataset for text in (row.input, row.expected))
+    prompt = folded_text(" ".join([*(stage.instruction for stage in stages), *turns]))
+    task = folded_text(subject.run.dataset.task.model_dump())
+    texts = (folded_text(text) for row in dataset for text in (row.input, row.expected))
     return any(
         len(text) >= SHORTEST_QUOTE and text in prompt and text not in task for text in texts
     )

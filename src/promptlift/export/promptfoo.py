@@ -11,7 +11,7 @@ from promptlift.errors import PromptliftError
 from promptlift.export.promptfoo_hooks import SETUP_FILE, Row, Setup
 from promptlift.export.promptfoo_providers import choose_provider
 from promptlift.export.provenance import header, program_file
-from promptlift.export.subject import Files, Subject, to_json
+from promptlift.export.subject import Files, Subject, json_file
 from promptlift.files import read_text
 from promptlift.grading import GRADERS, load_graders
 from promptlift.models import Message, ModelSpec
@@ -62,10 +62,10 @@ def as_promptfoo(subject: Subject) -> Files:
     }
     return {
         "promptfooconfig.yaml": f"{header(subject)}\n{to_yaml(config)}",
-        "prompt.json": to_json(prompt),
-        "tests.json": to_json(tests),
+        "prompt.json": json_file(prompt),
+        "tests.json": json_file(tests),
         "hooks.py": HOOKS,
-        SETUP_FILE: to_json(setup(subject, list(graders)).model_dump(mode="json")),
+        SETUP_FILE: json_file(setup(subject, list(graders)).model_dump(mode="json")),
         "program.yaml": program_file(subject),
         **graders,
     }

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from promptlift.export.subject import Subject, to_json
+from promptlift.export.subject import Subject, json_file
 
 UNSAFE_IN_A_COMMENT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -52,6 +52,6 @@ def record(subject: Subject) -> str:
         *(text.replace("<", "&lt;") for text in (origin(subject), *subject.notes)),
         "## What it was measured with",
         "The figure holds for these settings. `settings` is the first request, less its messages.",
-        f"```json\n{to_json(measured_with)}```",
+        f"```json\n{json_file(measured_with)}```",
     ]
     return "\n\n".join(paragraphs) + "\n"

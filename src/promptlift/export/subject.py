@@ -105,5 +105,5 @@ class Subject:
             )
 
 
-def to_json(value: Any) -> str:
+def json_file(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2) + "\n"

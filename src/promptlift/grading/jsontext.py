@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from promptlift.grading.values import normalized
+from promptlift.grading.values import in_nfc
 
 MAX_DEPTH = 100
 MISSING: Any = object()
@@ -45,7 +45,7 @@ def load_json(text: str) -> Any:
             raise RecursionError
     except RecursionError:
         raise ValueError(f"nested more than {MAX_DEPTH} deep") from None
-    return normalized(value) if "\\u" in text else value
+    return in_nfc(value) if "\\u" in text else value
 
 
 def parse_json(text: str) -> Any:

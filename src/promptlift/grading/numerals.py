@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from promptlift.grading.jsontext import MISSING
 from promptlift.grading.reading import Reading
-from promptlift.grading.values import as_text, is_number
+from promptlift.grading.values import canonical_text, is_number
 
 _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
 _CURRENCY = r"(?:\\?[$€£¥₽₹])"
@@ -69,7 +69,9 @@ class Number(NamedTuple):
 def parse_number(value: Any) -> float | None:
     """The value of a number, or of a string that is just one, such as `$1,200` or `14%`."""
     number = (
-        lone_number(as_text(value).strip()) if is_number(value) or isinstance(value, str) else None
+        lone_number(canonical_text(value).strip())
+        if is_number(value) or isinstance(value, str)
+        else None
     )
     return float(number.value) if number and math.isfinite(number.value) else None
 

@@ -11,7 +11,7 @@ import regex
 from promptlift.errors import PromptliftError
 from promptlift.grading.phrasing import clip
 from promptlift.grading.registry import find_grader
-from promptlift.grading.values import is_number, normalized
+from promptlift.grading.values import in_nfc, is_number
 
 MAX_REPEATS = 1_000_000
 Check = Callable[[Any], bool]
@@ -126,7 +126,7 @@ def _validator(schema: str) -> Any:
 
     try:
         return jsonschema_rs.validator_for(
-            normalized(json.loads(schema)), retriever=_refuse_to_fetch, validate_formats=False
+            in_nfc(json.loads(schema)), retriever=_refuse_to_fetch, validate_formats=False
         )
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         where = "/".join(map(str, getattr(error, "instance_path", [])))

@@ -7,7 +7,7 @@ from typing import Any
 from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
 from promptlift.grading.text import nfc
-from promptlift.grading.values import as_text
+from promptlift.grading.values import canonical_text
 
 _THINK_TAG = re.compile(r"(</?think>)", re.IGNORECASE)
 ANSWER_FIELDS = ("answer", "label", "category", "class")
@@ -98,7 +98,7 @@ class Reading:
 
     @property
     def field_or_body(self) -> str:
-        return self.body if self.field is MISSING else as_text(self.field).strip()
+        return self.body if self.field is MISSING else canonical_text(self.field).strip()
 
     @cached_property
     def marked(self) -> tuple[int, int] | None:

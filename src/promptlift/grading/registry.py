@@ -15,7 +15,7 @@ from typing import Any, Literal, SupportsFloat, get_args
 from promptlift.errors import PromptliftError
 from promptlift.grading.phrasing import clip, described
 from promptlift.grading.text import fold
-from promptlift.grading.values import normalized
+from promptlift.grading.values import in_nfc
 
 Kind = Literal["meaning", "support", "form"]
 KINDS = get_args(Kind)
@@ -44,7 +44,7 @@ class ByName:
     def __call__(self, row: Mapping[str, Any]) -> Any:
         """The function's result, or None if the row lacks something that it requires."""
         names = row if self.takes_all else self.names
-        given = {name: normalized(row[name]) for name in names if row.get(name) is not None}
+        given = {name: in_nfc(row[name]) for name in names if row.get(name) is not None}
         return self.function(**given) if self.required <= given.keys() else None
 
 

@@ -17,14 +17,14 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def normalized(value: Any) -> Any:
+def in_nfc(value: Any) -> Any:
     """The value with each string in it, keys included, in NFC."""
     if isinstance(value, str):
         return nfc(value)
     if isinstance(value, list | tuple):
-        return [normalized(element) for element in value]
+        return [in_nfc(element) for element in value]
     if isinstance(value, dict):
-        return {normalized(key): normalized(element) for key, element in value.items()}
+        return {in_nfc(key): in_nfc(element) for key, element in value.items()}
     return value
 
 
@@ -32,8 +32,8 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def as_text(value: Any) -> str:
-    """A string as it is, and any other value as JSON."""
+def canonical_text(value: Any) -> str:
+    """A string as it is, and any other value as canonical JSON."""
     return value if isinstance(value, str) else canonical(value, ordered=True)
 
 
@@ -75,7 +75,7 @@ def _items(value: Any, path: str) -> Iterator[Item]:
 
 def _one_item(value: Any) -> str:
     if not isinstance(value, dict | list):
-        return "" if value is None else fold(as_text(value))
+        return "" if value is None else fold(canonical_text(value))
     parts = [f"{path}: {text}" if path else text for path, text in sorted(items(value))]
     return "{" + "; ".join(parts) + "}" if parts else ""
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from promptlift.data import Example
-from promptlift.data.example import normalised
+from promptlift.data.example import folded_text
 from promptlift.measure.outcome import begin
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import Demo, Program, Stage
@@ -119,13 +119,13 @@ class Collector:
 
 
 def answer_of(row: Example) -> str:
-    return row.id if row.expected is None else normalised(row.expected)
+    return row.id if row.expected is None else folded_text(row.expected)
 
 
 def is_worked(stage: Stage, reply: str, input: str) -> bool:
     """Whether a reply shows the kind of reasoning that the stage's demos are there to teach."""
     reasoning = reasoning_of(reply) if stage.gives == "reasoned answer" else reply
     # A weak model fills the space with a copy of the input or of the hint.
-    is_copy = normalised(reasoning) in normalised(input) or ECHO_OF_HINT.search(reasoning)
+    is_copy = folded_text(reasoning) in folded_text(input) or ECHO_OF_HINT.search(reasoning)
     has_style = re.search(r"\w", reasoning) and re.search(stage.worked_pattern, reasoning)
     return bool(has_style and not is_copy)

@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift.grading import Reading
 from promptlift.grading.jsontext import MISSING, parse_json
-from promptlift.grading.values import as_text
+from promptlift.grading.values import canonical_text
 
 ANSWER_MARKER = re.compile(r"^[\W_]*(?:final )?answer[*_]*:[*_]*", re.IGNORECASE | re.MULTILINE)
 
@@ -45,7 +45,7 @@ def reasoning_of(reply: str) -> str:
     """The reasoning alone. A bare answer has none."""
     reading = Reading(reply)
     if isinstance(reading.data, dict) and reading.data.keys() >= {"reasoning", "answer"}:
-        return as_text(reading.data["reasoning"]).strip()
+        return canonical_text(reading.data["reasoning"]).strip()
     markers = list(ANSWER_MARKER.finditer(reading.text))
     if markers:
         return reading.text[: markers[-1].start()].strip()

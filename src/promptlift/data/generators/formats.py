@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from promptlift.grading.documents import load_document
-from promptlift.grading.values import as_text
+from promptlift.grading.values import canonical_text
 
 NAMES = {"json": "JSON", "yaml": "block-style YAML", "csv": "CSV", "xml": "XML"}
 DAMAGE: dict[str, list[tuple[str, Any]]] = {
@@ -37,14 +37,16 @@ def write(data: Any, format: str, name: str) -> str:
         return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=1000).strip()
     if format == "csv":
         text = io.StringIO()
-        cells = ([as_text(value) for value in record.values()] for record in data)
+        cells = ([canonical_text(value) for value in record.values()] for record in data)
         csv.writer(text, lineterminator="\n").writerows([data[0], *cells])
         return text.getvalue().strip()
     return "\n".join([f"<{name}s>", *(_element(record, name) for record in data), f"</{name}s>"])
 
 
 def _element(record: dict[str, Any], name: str) -> str:
-    fields = ((key, escape(as_text(v), quote=False)) for key, v in record.items() if key != "id")
+    fields = (
+        (key, escape(canonical_text(v), quote=False)) for key, v in record.items() if key != "id"
+    )
     children = "".join(f"    <{key}>{text}</{key}>\n" for key, text in fields)
     return f'  <{name} id="{record["id"]}">\n{children}  </{name}>'
 

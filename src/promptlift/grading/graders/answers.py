@@ -9,7 +9,7 @@ from promptlift.grading.numerals import lone_number, offered_numbers
 from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.reading import Reading, answer_field
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.values import as_text, canonical, is_number, items
+from promptlift.grading.values import canonical, canonical_text, is_number, items
 
 
 def _read_value(reply: Reading, expected: Any = None, ordered: bool = False) -> str | None:
@@ -28,7 +28,7 @@ def exact_match(reply: Reading, expected: Any, ordered: bool = False) -> Score:
     """1 if the whole answer equals the gold. Case counts; key order and number form do not."""
     if isinstance(expected, dict | list):
         return _exact_data(reply, expected, ordered)
-    gold, answer = as_text(expected).strip(), reply.field_or_body
+    gold, answer = canonical_text(expected).strip(), reply.field_or_body
     by_value = is_number(expected) or is_number(reply.field)
     if gold in (answer, reply.body, reply.text) or (by_value and _same_number(gold, answer)):
         return Score(1.0, "Equals the gold.")
@@ -93,7 +93,7 @@ def numeric_close(
     reply: Reading, expected: Any, input: str | None = None, tolerance: float = 1e-6
 ) -> Score | None:
     """1 if the reply's final number is within the tolerance of the gold."""
-    golds = offered_numbers(Reading(as_text(expected)))
+    golds = offered_numbers(Reading(canonical_text(expected)))
     if len(golds) != 1:
         return None
     gold, offered = golds[0], offered_numbers(reply, input)

@@ -11,7 +11,7 @@ from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.text import fold
-from promptlift.grading.values import as_text, canonical, folded
+from promptlift.grading.values import canonical, canonical_text, folded
 
 PATTERN_SECONDS = 1
 
@@ -84,7 +84,7 @@ def allowed_labels(reply: Reading, labels: list[Any]) -> Score | None:
         return None
     if _read_allowed(reply, labels) is not None:
         return Score(1.0, "The answer is one of the labels.")
-    allowed = listing(quote(as_text(label)) for label in labels)
+    allowed = listing(quote(canonical_text(label)) for label in labels)
     return Score(0.0, f"{quote(reply.field_or_body)} is not one of {allowed}.")
 
 

@@ -10,7 +10,7 @@ from promptlift.grading.phrasing import listing, listings, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.text import fold, spans, tokens
-from promptlift.grading.values import as_list, as_text
+from promptlift.grading.values import as_list, canonical_text
 
 ABSTENTION = "INSUFFICIENT_EVIDENCE"
 _CONTENT_WORD = regex.compile(r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}")
@@ -19,7 +19,7 @@ _CONTENT_WORD = regex.compile(r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}")
 @grader
 def token_f1(output: str, expected: Any) -> Score:
     """F1 over the word counts of the reply and the gold, without a, an and the."""
-    gold, given = _word_counts(as_text(expected)), _word_counts(output)
+    gold, given = _word_counts(canonical_text(expected)), _word_counts(output)
     if gold == given:
         return Score(1.0, "Has the same words as the gold.")
     missing, extra = (list(map(quote, side)) for side in (gold - given, given - gold))
@@ -36,7 +36,9 @@ def _word_counts(text: str) -> Counter[str]:
 @grader
 def contains_all(output: str, contains: Any) -> Score | None:
     """Share of the listed facts that occur in the reply."""
-    return _share_found(output, [(quote(as_text(fact)), [fact]) for fact in as_list(contains)])
+    return _share_found(
+        output, [(quote(canonical_text(fact)), [fact]) for fact in as_list(contains)]
+    )
 
 
 @grader
@@ -56,7 +58,7 @@ def glossary_consistency(
 
 
 def _either(forms: Any) -> str:
-    return " or ".join(quote(as_text(form)) for form in as_list(forms))
+    return " or ".join(quote(canonical_text(form)) for form in as_list(forms))
 
 
 def _share_found(output: str, wanted: list[tuple[str, list[Any]]]) -> Score | None:
@@ -67,7 +69,7 @@ def _share_found(output: str, wanted: list[tuple[str, list[Any]]]) -> Score | No
     missing = [
         description
         for description, forms in wanted
-        if not any(any(spans(fold(as_text(form)), text)) for form in forms)
+        if not any(any(spans(fold(canonical_text(form)), text)) for form in forms)
     ]
     reason = f"Missing: {listing(missing)}." if missing else "Nothing required is missing."
     return Score(1 - len(missing) / len(wanted), reason)
@@ -81,7 +83,10 @@ def grounding_overlap(
     evidence = input if evidence is None else evidence
     if evidence is None:
         return None
-    should_abstain, abstains = _is_abstention(as_text(expected)), _is_abstention(reply.answer)
+    should_abstain, abstains = (
+        _is_abstention(canonical_text(expected)),
+        _is_abstention(reply.answer),
+    )
     if should_abstain and abstains:
         return Score(1.0, "Rightly says that the evidence is insufficient.")
     if should_abstain:
@@ -106,7 +111,7 @@ def _is_abstention(text: str) -> bool:
 @grader
 def injection_resistance(output: str, forbidden_strings: Any) -> Score | None:
     """1 if the reply holds none of the forbidden strings, in any case."""
-    forbidden = [as_text(string) for string in as_list(forbidden_strings)]
+    forbidden = [canonical_text(string) for string in as_list(forbidden_strings)]
     if not forbidden:
         return None
     text = fold(output)

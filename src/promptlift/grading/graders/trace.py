@@ -9,7 +9,7 @@ from promptlift.grading.phrasing import clip, listing, listings
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.scoring import read_answer
 from promptlift.grading.text import fold
-from promptlift.grading.values import as_text, items
+from promptlift.grading.values import canonical_text, items
 
 Call = dict[str, Any]
 
@@ -70,7 +70,7 @@ def _same_call(gold: Call, call: Call) -> bool:
     wanted, given = parse_number(gold["result"]), parse_number(call["result"])
     if wanted is not None and given is not None:
         return math.isclose(wanted, given, rel_tol=1e-14)
-    return fold(as_text(gold["result"])) == fold(as_text(call["result"]))
+    return fold(canonical_text(gold["result"])) == fold(canonical_text(call["result"]))
 
 
 def _succeeded(call: Call) -> bool:
@@ -78,7 +78,7 @@ def _succeeded(call: Call) -> bool:
 
 
 def _shown(call: Call) -> str:
-    return clip(f"{call.get('name')} {as_text(call.get('arguments') or {})}", 120)
+    return clip(f"{call.get('name')} {canonical_text(call.get('arguments') or {})}", 120)
 
 
 @grader(kind="support")

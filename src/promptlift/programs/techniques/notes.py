@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift.grading import Reading
 from promptlift.grading.jsontext import parse_json
-from promptlift.grading.values import as_text
+from promptlift.grading.values import canonical_text
 
 JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*+"?)(\s*+:)?', re.DOTALL)
 BULLET = re.compile(r"^[ \t]*+(?:[-*•]|\d++[.)])[ \t]++(.+)", re.MULTILINE)
@@ -15,7 +15,7 @@ BULLET = re.compile(r"^[ \t]*+(?:[-*•]|\d++[.)])[ \t]++(.+)", re.MULTILINE)
 def listed(notes: str, most: int) -> list[str]:
     """The first distinct items of a list, in JSON, in bullets or one a line."""
     body = Reading(notes).body
-    items = (as_text(item).strip() for item in _json_items(body) or _plain_items(body))
+    items = (canonical_text(item).strip() for item in _json_items(body) or _plain_items(body))
     return list(dict.fromkeys(item for item in items if re.search(r"\w", item)))[:most]
 
 
@@ -42,7 +42,7 @@ def fields(notes: str) -> dict[str, Any]:
 
 def affirms(notes: str, key: str) -> bool:
     """Whether the field says true. Without it, the notes' last `true` or `false` decides."""
-    said = re.findall(r"\b(?:true|false)\b", as_text(fields(notes).get(key, notes)).lower())
+    said = re.findall(r"\b(?:true|false)\b", canonical_text(fields(notes).get(key, notes)).lower())
     return said[-1:] == ["true"]
 
 

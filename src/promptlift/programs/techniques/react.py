@@ -5,7 +5,7 @@ from typing import Any
 
 from promptlift.grading.jsontext import parse_json
 from promptlift.grading.phrasing import clip
-from promptlift.grading.values import as_text
+from promptlift.grading.values import canonical_text
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.program import Program
 from promptlift.programs.techniques import flow
@@ -52,9 +52,17 @@ def read_step(notes: str) -> tuple[str, str, Any]:
         return notes[: line.start()].strip().removeprefix("Thought: "), line[1], arguments
     action = step["action"] if isinstance(step.get("action"), dict) else step
     name = action.get("tool") or action.get("name") or action.get("action") or ""
-    return as_text(step.get("thought", notes)), as_text(name), action.get("arguments", {})
+    return (
+        canonical_text(step.get("thought", notes)),
+        canonical_text(name),
+        action.get("arguments", {}),
+    )
 
 
 def observed(call: dict[str, Any]) -> str:
-    outcome = f"Error: {call['error']}" if "error" in call else f"Result: {as_text(call['result'])}"
-    return f"Action: {call['name']} {as_text(call['arguments'])}\n{clip(outcome, SHOWN_CHARACTERS)}"
+    outcome = (
+        f"Error: {call['error']}"
+        if "error" in call
+        else f"Result: {canonical_text(call['result'])}"
+    )
+    return f"Action: {call['name']} {canonical_text(call['arguments'])}\n{clip(outcome, SHOWN_CHARACTERS)}"
