@@ -26,7 +26,7 @@ from promptlift.report.wording import forecast
 if TYPE_CHECKING:
     import dspy
 
-    from promptlift.report.grid_run import GridRun
+    from promptlift.report.grid.running import GridRun
 
 Data = str | Path | Dataset
 
@@ -82,7 +82,7 @@ def run_experiment(
     """Run the grid of an experiment file, or of a bundled one, and write its report."""
     from promptlift.experiments.grid.grid import Grid
     from promptlift.report.console import Screen
-    from promptlift.report.grid_run import run_and_report
+    from promptlift.report.grid.running import run_and_report
 
     grid = Grid(file, max_calls, max_cost)
     require_consent(grid.plan, yes)

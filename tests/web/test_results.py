@@ -14,7 +14,7 @@ from visitor import alert, words
 
 import promptlift
 from promptlift.export import FORMS, export_files
-from promptlift.report.html.charts import Axis
+from promptlift.report.axis import Axis
 
 
 def numbers(page):

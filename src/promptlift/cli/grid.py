@@ -23,7 +23,7 @@ def run(
     """Run a grid of datasets, models and arms, and write its report."""
     from promptlift.experiments.grid.grid import Grid
     from promptlift.report.console import Screen
-    from promptlift.report.grid_run import run_and_report, show_grid, show_grid_run
+    from promptlift.report.grid.running import run_and_report, show_grid, show_grid_run
 
     screen, grid = Screen(stderr=as_json), Grid(experiment, max_calls, max_cost)
     show_grid(screen, grid)

@@ -43,6 +43,12 @@ def standing(arm: Arm) -> tuple[float, float]:
     return quality_of(arm), -(arm.tokens_per_example or 0)
 
 
+def ranked(run: Run) -> list[Arm]:
+    """The baseline, then the rest from the best down."""
+    baseline, *rivals = run.results
+    return [baseline, *sorted(rivals, key=standing, reverse=True)]
+
+
 def dominates(arm: Arm, other: Arm) -> bool:
     mine, theirs = standing(arm), standing(other)
     return mine != theirs and mine[0] >= theirs[0] and mine[1] >= theirs[1]

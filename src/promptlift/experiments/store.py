@@ -60,6 +60,11 @@ class StoredOutcome:
     trace: dict[str, Any]
     calls: list[StoredCall]
 
+    @property
+    def reply(self) -> str:
+        """The answer or, where there was none, what the model last wrote."""
+        return self.output or "".join(call.reply for call in self.calls[-1:])
+
 
 class Store:
     """Arms are numbered as in `Run.results`, and rows by their position among those scored."""

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 from promptlift.errors import PromptliftError
 from promptlift.experiments.check import CheckResult, Regression
 from promptlift.report.console import Screen, excerpt, plain
+from promptlift.report.document import escaped
 from promptlift.report.wording import interval, spending
 
-MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@]")
 NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
@@ -105,20 +105,16 @@ def in_xml(text: str) -> str:
 def markdown(result: CheckResult) -> str:
     run = result.run
     criteria = (
-        f"| {each.name} | {'pass' if each.passed else '**fail**'} | {in_markdown(each.message)} |"
+        f"| {each.name} | {'pass' if each.passed else '**fail**'} | {escaped(each.message)} |"
         for each in result.criteria
     )
-    falls = [f"- {in_markdown(fall(row))}" for row in result.regressions]
+    falls = [f"- {escaped(fall(row))}" for row in result.regressions]
     blocks = [
-        f"## {in_markdown(title(result))}",
-        in_markdown(quality_line(result)),
+        f"## {escaped(title(result))}",
+        escaped(quality_line(result)),
         "\n".join(["| Criterion | Result | Why |", "|---|---|---|", *criteria]),
         *(["The rows that fell most:", "\n".join(falls)] if falls else []),
-        *(f"Note: {in_markdown(note)}" for note in run.notes),
-        in_markdown(f"Run {run.run_id}: {spending(run)}."),
+        *(f"Note: {escaped(note)}" for note in run.notes),
+        escaped(f"Run {run.run_id}: {spending(run)}."),
     ]
     return "\n\n".join(blocks) + "\n"
-
-
-def in_markdown(text: str) -> str:
-    return MARKUP.sub(r"\\\g<0>", plain(" ".join(text.split())).plain)

@@ -7,7 +7,13 @@ from urllib.parse import quote
 
 from promptlift.report.console import plain
 
-MARKUP = re.compile(r"[\\`*<>|~$&]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:\[]|^[#+=-](?!\d|$)|#$")
+MARKUP = re.compile(
+    r"""[\\`*<>|~$&] | (?<![^\W_])_ | _(?![^\W_])  # code, emphasis, HTML, tables and maths
+      | (?<=\])[(:\[] | !(?=\[) | (?<=!)\[  # links and images
+      | (?<!\w)@ | \#(?=\d)  # what a forge reads as a mention or a reference
+      | ^[#+=-](?!\d|$) | \#$  # headings and lists""",
+    re.VERBOSE,
+)
 
 
 def escaped(text: object) -> str:

@@ -5,22 +5,14 @@ from collections.abc import Callable, Sequence
 from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.findings import standing
+from promptlift.experiments.findings import ranked, standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import StoredOutcome
 from promptlift.grading.phrasing import counted
 from promptlift.report.console import Screen, excerpt, plain
+from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
-from promptlift.report.wording import (
-    ABSENT,
-    forecast,
-    interval,
-    multiple,
-    number,
-    prompt_diff,
-    prompt_text,
-    spending,
-)
+from promptlift.report.wording import ABSENT, forecast, interval, multiple, number, spending
 
 VERDICT_STYLES = {"better": "bold green", "worse": "red"}
 DIFF_STYLES = {"+": "green", "-": "red"}
@@ -109,8 +101,7 @@ def details(arm: Arm, repeats: int) -> dict[str, str]:
 
 def show_details(screen: Screen, run: Run) -> None:
     """The other graders, labels and tags, for the baseline and the best of the rest."""
-    baseline, *rivals = run.results
-    arms = [baseline, *sorted(rivals, key=standing, reverse=True)[:3]]
+    arms = ranked(run)[:4]
     columns = [details(arm, run.job.repeats) for arm in arms]
     names = list(dict.fromkeys(name for column in columns for name in column))
     rows = ([name, *(c.get(name, ABSENT) for c in columns)] for name in names[:MOST_DETAIL_LINES])
@@ -180,7 +171,7 @@ def show_worst(screen: Screen, arm: str, rows: Sequence[tuple[Example, StoredOut
         screen.line(f"{example.id}: {outcome.quality:.2f}. {excerpt(outcome.reason)}", "red")
         screen.line(f"  input: {excerpt(example.input)}")
         screen.line(f"  gold:  {excerpt(as_text(example.expected))}")
-        screen.line(f"  reply: {excerpt(outcome.output or outcome.calls[-1].reply)}")
+        screen.line(f"  reply: {excerpt(outcome.reply)}")
 
 
 def show_runs(screen: Screen, runs: Sequence[Run]) -> None:

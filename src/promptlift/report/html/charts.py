@@ -8,8 +8,8 @@ from typing import NamedTuple
 from promptlift.experiments.findings import quality_of
 from promptlift.experiments.run import Arm
 from promptlift.measure.statistics import Comparison
+from promptlift.report.axis import Axis
 
-MOST_STEPS = 5
 SHADES = 5
 NARROWEST_PLOT, PLOT_HEIGHT = 300, 220
 LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 7, 12, 20
@@ -18,25 +18,6 @@ LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 7, 12, 20
 
 def percent(share: float) -> str:
     return f"{100 * share:.2f}%"
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A scale that includes zero, and ends on round numbers."""
-
-    ticks: list[float]
-
-    @classmethod
-    def over(cls, values: Sequence[float]) -> "Axis":
-        low, high = min(0, *values), max(0, *values)
-        rough = (high - low or 1) / MOST_STEPS
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-        first = math.floor(low / step)
-        return cls([at * step for at in range(first, max(math.ceil(high / step), first + 1) + 1)])
-
-    def share(self, value: float) -> float:
-        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
 
 def gain_axis(judged: Sequence[Arm | Comparison]) -> Axis:

@@ -6,7 +6,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from promptlift.data.example import as_text
-from promptlift.experiments.store import StoredOutcome
 from promptlift.report import wording
 from promptlift.report.console import excerpt
 from promptlift.report.html import charts
@@ -33,17 +32,11 @@ def environment(*folders: Path) -> Environment:
         "multiple": wording.multiple,
         "number": wording.number,
         "percent": charts.percent,
-        "reply": reply,
         "spending": wording.spending,
         "when": when,
     }
     templates.globals["charts"] = charts
     return templates
-
-
-def reply(outcome: StoredOutcome) -> str:
-    """The answer or, where there was none, what the model last wrote."""
-    return outcome.output or "".join(call.reply for call in outcome.calls[-1:])
 
 
 def when(moment: datetime) -> str:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.findings import standing
+from promptlift.experiments.findings import ranked
 from promptlift.experiments.rows import Pairing, against_baseline
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import Store
 from promptlift.report.html.environment import STYLESHEET, environment
+from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
-from promptlift.report.wording import prompt_diff, prompt_text
 
 MOST_LABELS = 20
 SIGNATURE = b'<meta name="generator" content="promptlift">'
@@ -53,9 +53,7 @@ class Result:
 
     @property
     def ranked(self) -> list[Arm]:
-        """The baseline, then the rest from the best down."""
-        baseline, *rivals = self.run.results
-        return [baseline, *sorted(rivals, key=standing, reverse=True)]
+        return ranked(self.run)
 
     @property
     def gains(self) -> list[tuple[str, Arm]]:

@@ -1,12 +1,12 @@
 """Charts as SVG. Each paints its own background, so it reads on a light page or a dark one."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from promptlift.measure.statistics import Estimate
+from promptlift.report.axis import Axis
 from promptlift.report.console import excerpt, plain
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ text.mark { fill: #fff; font-size: 10px; font-weight: bold }
 </style>
 <rect class="page" width="760" height="{{ height }}"/>
 <text x="16" y="24" font-size="14" font-weight="bold">{{ title }}</text>
-{% for tick in x.ticks %}
+{% for tick in x.axis.ticks %}
 <path class="{{ 'rule' if tick else 'ink' }}" d="M{{ x(tick) }} 40V{{ floor }}"/>
 <text x="{{ x(tick) }}" y="{{ floor + 16 }}" text-anchor="middle">{{ x.label(tick) }}</text>
 {% endfor %}
@@ -49,7 +49,7 @@ POINTS = """\
 <circle cx="{{ left }}" cy="{{ top }}" r="8" fill="{{ colour }}" fill-opacity="0.9"/>
 <text class="mark" x="{{ left }}" y="{{ top + 3.5 }}" text-anchor="middle">{{ number }}</text>
 {% endmacro %}
-{% for tick in y.ticks %}
+{% for tick in y.axis.ticks %}
 <path class="{{ 'rule' if tick else 'ink' }}" d="M{{ x.start }} {{ y(tick) }}H{{ x.end }}"/>
 <text x="{{ x.start - 12 }}" y="{{ y(tick) + 4 }}" text-anchor="end">{{ y.label(tick) }}</text>
 {% endfor %}
@@ -71,28 +71,22 @@ POINTS = """\
 Series = Mapping[str, Sequence[tuple[float, Estimate]]]
 
 
-class Axis:
-    """Maps values to pixels. It always holds zero, and ends on round numbers."""
+class Ruler:
+    """A named axis, laid between two pixels."""
 
     def __init__(self, name: str, values: Iterable[float], start: int, end: int) -> None:
         self.name, self.start, self.end = name, start, end
-        low, *_, high = sorted([0.0, 0.0, *values])
-        rough = (high - low or 1) / 6
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
-        first = math.floor(low / step)
-        self.ticks = [at * step for at in range(first, max(math.ceil(high / step), first + 1) + 1)]
+        self.axis = Axis.over(values, steps=6)
 
     def __call__(self, value: float) -> float:
-        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
-        return round(self.start + share * (self.end - self.start), 1)
+        return round(self.start + self.axis.share(value) * (self.end - self.start), 1)
 
     def label(self, tick: float) -> str:
         return f"{tick:,.10g}"
 
 
 def bar_chart(title: str, axis: str, bars: Mapping[str, Estimate]) -> str:
-    x = Axis(axis, ends(bars.values()), 230, 690)
+    x = Ruler(axis, ends(bars.values()), 230, 690)
     return draw("bars", title, 46 + 26 * len(bars), x=x, bars=bars, colour=COLOURS[0])
 
 
@@ -100,8 +94,8 @@ def point_chart(title: str, axes: tuple[str, str], series: Series) -> str:
     """Numbered points with their intervals. A series is joined, and its key has its last value."""
     points = [point for each in series.values() for point in each]
     floor = max(320, 20 * len(series))
-    x = Axis(axes[0], (at for at, _ in points), 76, 526)
-    y = Axis(axes[1], ends(estimate for _, estimate in points), floor, 40)
+    x = Ruler(axes[0], (at for at, _ in points), 76, 526)
+    y = Ruler(axes[1], ends(estimate for _, estimate in points), floor, 40)
     coloured = list(zip(series.items(), cycle(COLOURS)))
     return draw("points", title, floor, x=x, y=y, series=coloured)
 

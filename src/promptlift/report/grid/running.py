@@ -11,10 +11,10 @@ from promptlift.experiments.grid.results import SuiteEntry, gather
 from promptlift.experiments.run import Run
 from promptlift.grading.phrasing import counted
 from promptlift.report.console import Screen
-from promptlift.report.grid import cell_title, grid_report
-from promptlift.report.grid_tables import entry_name
+from promptlift.report.grid.page import cell_title, grid_report
+from promptlift.report.grid.tables import entry_name
 from promptlift.report.progress import progress
-from promptlift.report.wording import dollars, forecast, interval
+from promptlift.report.wording import forecast, interval, totals
 
 
 class GridRun(BaseModel):
@@ -68,10 +68,7 @@ def show_grid_run(screen: Screen, done: GridRun) -> None:
         rows = ([entry_name(entry), interval(entry.score)] for entry in done.suite)
         screen.table(["Model", "Suite score [95%]"], rows)
     screen.line()
-    screen.line(
-        f"Spent: {done.calls:,} calls sent, {done.cached:,} from the cache, "
-        f"{done.tokens:,} tokens, {dollars(done.cost)}"
-    )
+    screen.line(f"Spent: {totals(done.calls, done.cached, done.tokens, done.cost)}")
     if done.status != "complete":
         screen.line("Incomplete. The same command resumes it.", "bold")
     if done.report:

@@ -8,9 +8,9 @@ from promptlift.experiments.grid.pooling import Pool, PooledArm, at_full_budget
 from promptlift.experiments.grid.results import Results
 from promptlift.measure.statistics import Estimate
 from promptlift.report import boards
-from promptlift.report import grid_tables as tables
-from promptlift.report.charts import Series, bar_chart, point_chart
 from promptlift.report.document import Document
+from promptlift.report.grid import tables
+from promptlift.report.grid.charts import Series, bar_chart, point_chart
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import model_name
 
