@@ -5,11 +5,13 @@ import threading
 
 import httpx2
 import pytest
+from fastapi.testclient import TestClient
 from scripted import error
 from toy import on, parity_file, teachable
 from visitor import PATIENCE_SECONDS, alert, ended, filled, served, start, wait_until, words
 
 import promptlift
+from promptlift.web import create_app
 
 
 class Gate:
@@ -141,3 +143,19 @@ def test_a_run_from_elsewhere_is_not_resumed_here(client, serve, tmp_path):
     sent = len(server.requests)
     assert "started here" in alert(client.post("/runs/latest/resume"))
     assert len(server.requests) == sent
+
+
+def test_a_second_server_leaves_the_first_ones_live_run_alone(client, gated):
+    gate, server = gated(10)
+    run_id = start(client, filled(client, server))
+    wait_until(lambda: gate.held)
+    with TestClient(create_app(), base_url="http://127.0.0.1:8643") as second:
+        assert "stopped" not in words(second.get("/"))
+        assert "may still be under way" in words(second.get(f"/runs/{run_id}"))
+        assert "another server" in alert(second.post(f"/runs/{run_id}/resume"))
+
+        stop(client, run_id, gate)
+        assert "This run is stopped" in words(second.get(f"/runs/{run_id}"))
+        second.post(f"/runs/{run_id}/resume")
+        run = ended(second, run_id)
+    assert (run.status, run.calls, len(server.requests)) == ("complete", 80, 80)

@@ -1,6 +1,7 @@
 """From a dataset to a started run."""
 
 import json
+import re
 
 import pytest
 from toy import label, parity, teachable, ticket
@@ -115,3 +116,12 @@ def test_a_missing_key_is_reported_before_the_run_starts(client, serve):
     form = filled(client, serve(teachable), model_name="openai/gpt-4o-mini", base_url="")
     assert "OPENAI_API_KEY" in alert(client.post("/runs", data=form))
     assert promptlift.runs() == []
+
+
+@pytest.mark.parametrize(
+    ("dataset", "is_offered"), [("entity-extraction", False), ("repair", True)]
+)
+def test_the_repair_agent_is_offered_only_for_projects(client, dataset, is_offered):
+    offered = re.findall(r'name="techniques" value="([^"]*)"', client.get(f"/new/{dataset}").text)
+    assert "step-back" in offered
+    assert ("repair" in offered) == is_offered

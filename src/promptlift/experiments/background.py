@@ -3,18 +3,24 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from promptlift.errors import PromptliftError
-from promptlift.experiments.experiment import Experiment, Watcher
+from promptlift.experiments.experiment import Experiment, Watcher, new_run_id
 from promptlift.experiments.job import Job
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store
 from promptlift.models import Ledger
+from promptlift.paths import home
 
 CAPS = ("max_calls", "max_cost")
+LOCK_SECONDS = 0.1
+"""Long enough to outwait a page that is only looking whether the lock is free."""
 
 
 class RecordedLedger(Ledger):
@@ -87,19 +93,24 @@ class JobQueue:
 
     def start(self, job: Job, *, confirmed: bool = False) -> str:
         """Queue a job, and give its run's id. Its address, if it has one, is sent no key."""
-        with self._admitting:
-            return self._admit(job.model_copy(update={"send_key": False}), confirmed, None)
+        run_id = new_run_id()
+        with self._admitting, self._holding(run_id) as held:
+            self._admit(held, run_id, job.model_copy(update={"send_key": False}), confirmed)
+        return run_id
 
     def resume(self, run_id: str, **caps: str | None) -> None:
         """Queue a stopped run again. It keeps its caps, but for those that are given anew."""
         with self._admitting, Store() as store:
             if (run_id := store.load(run_id).run_id) in self._active:
                 return
-            run = store.load(run_id)  # Only now is it certain to hold all that was spent.
-            if not can_resume(run):
-                raise PromptliftError("Only a stopped run that was started here can be resumed.")
-            changes = {name: caps[name] for name in CAPS if caps.get(name)}
-            self._admit(Job.of(**run.job.model_dump() | changes), True, run)
+            with self._holding(run_id) as held:
+                run = store.load(run_id)  # Only now is it certain to hold all that was spent.
+                if not is_unfinished_job(run):
+                    raise PromptliftError(
+                        "Only a stopped run that was started here can be resumed."
+                    )
+                changes = {name: caps[name] for name in CAPS if caps.get(name)}
+                self._admit(held, run_id, Job.of(**run.job.model_dump() | changes), True, run)
 
     def progress(self, run_id: str) -> Progress | None:
         """None, unless the run is queued or under way."""
@@ -118,31 +129,54 @@ class JobQueue:
             self.stop(run_id)
         self._worker.shutdown()
 
-    def _admit(self, job: Job, confirmed: bool, earlier: Run | None) -> str:
+    @contextmanager
+    def _holding(self, run_id: str) -> Iterator[ExitStack]:
+        """A run's place in this queue and its lock, which are given up unless it is admitted."""
+        with ExitStack() as held:
+            held.callback(self._active.pop, run_id, None)
+            try:
+                held.enter_context(run_lock(run_id))
+            except Timeout:
+                raise PromptliftError("This run is under way on another server.") from None
+            yield held
+
+    def _admit(
+        self, held: ExitStack, run_id: str, job: Job, confirmed: bool, earlier: Run | None = None
+    ) -> None:
         ledger = RecordedLedger(job.max_calls, job.max_cost)
         if earlier:
             ledger.carry_over(earlier.calls, earlier.tokens, earlier.cost)
             ledger.earlier_seconds = earlier.seconds
-        with ExitStack() as stack, Store() as store:
-            run_id = earlier.run_id if earlier else None
-            experiment = stack.enter_context(Experiment(job, ledger=ledger, run_id=run_id))
-            if experiment.plan.needs_confirmation and not confirmed:
-                raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
-            if experiment.missing_key:
-                raise experiment.missing_key
+        experiment = held.enter_context(Experiment(job, ledger=ledger, run_id=run_id))
+        if experiment.plan.needs_confirmation and not confirmed:
+            raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
+        if experiment.missing_key:
+            raise experiment.missing_key
+        with Store() as store:
             store.save(experiment.blank_run())
-            stack.callback(self._active.pop, experiment.run_id, None)
-            progress = Progress(experiment, ledger)
-            progress.future = self._worker.submit(carry_out, progress)
-            self._active[experiment.run_id] = progress
-            resources = stack.pop_all()
+        progress = Progress(experiment, ledger)
+        progress.future = self._worker.submit(carry_out, progress)
+        self._active[run_id] = progress
+        resources = held.pop_all()
         progress.future.add_done_callback(lambda _: resources.close())
-        return experiment.run_id
+
+
+def run_lock(run_id: str) -> FileLock:
+    """Held while a run is queued or under way. The system frees it if the server is killed."""
+    return FileLock(home() / "locks" / run_id, LOCK_SECONDS, thread_local=False)
+
+
+def is_unfinished_job(run: Run) -> bool:
+    """Only a queue's own runs: a command's may still be under way, and holds no lock."""
+    return run.status == "incomplete" and not run.job.send_key
 
 
 def can_resume(run: Run) -> bool:
-    """Only the queue's own runs: another's may still be under way in its own process."""
-    return run.status == "incomplete" and not run.job.send_key
+    if not is_unfinished_job(run):
+        return False
+    with suppress(Timeout), run_lock(run.run_id):
+        return True
+    return False
 
 
 def carry_out(progress: Progress) -> None:

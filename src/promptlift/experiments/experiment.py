@@ -27,6 +27,10 @@ from promptlift.optimizers import Fitting, Search, fit_together
 RETRY_MARGIN = 2
 
 
+def new_run_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
 class Watcher:
     """Hears how a run is going. `advance` is called from many threads."""
 
@@ -51,7 +55,7 @@ class Experiment:
         self.cell: str | None = None
         """Set by an experiment file, which knows its runs by it."""
         self.was_interrupted = False
-        self.run_id = run_id or f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        self.run_id = run_id or new_run_id()
         self.dataset = setting.load_data(job) if dataset is None else dataset
         if job.develop:
             self.dataset = setting.split_again(self.dataset)

@@ -38,9 +38,14 @@ def technique_names() -> list[str]:
     return sorted(path.stem for path in bundled("programs").glob("*.yaml"))
 
 
+def techniques_for(dataset: Dataset | None = None) -> list[str]:
+    """Those that suit any task, and the repair agent if the dataset's rows are projects."""
+    has_projects = dataset is not None and dataset.headline == "project_tests"
+    return [name for name in technique_names() if name != "repair" or has_projects]
+
+
 def expand_techniques(names: list[str]) -> list[str]:
-    for_any_task = [name for name in technique_names() if name != "repair"]
-    sets = {"literature": LITERATURE, "all": for_any_task}
+    sets = {"literature": LITERATURE, "all": techniques_for()}
     return list(dict.fromkeys(each for name in names for each in sets.get(name, [name])))
 
 

@@ -16,7 +16,8 @@ from promptlift.experiments.setting import load_data
 from promptlift.grading import GRADERS
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset
-from promptlift.programs import technique_names, template
+from promptlift.programs import template
+from promptlift.programs.library import techniques_for
 from promptlift.web import uploads
 from promptlift.web.form import RunForm, default
 
@@ -107,7 +108,7 @@ class Draft:
     @property
     def techniques(self) -> dict[str, str]:
         """Each with the first sentence of its description."""
-        names = (name for name in technique_names() if name != "direct")
+        names = (name for name in techniques_for(self.dataset) if name != "direct")
         return {name: re.split(r"(?<=\.) ", template(name).description)[0] for name in names}
 
     @property

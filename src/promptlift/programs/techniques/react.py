@@ -60,9 +60,9 @@ def read_step(notes: str) -> tuple[str, str, Any]:
 
 
 def observed(call: dict[str, Any]) -> str:
-    outcome = (
-        f"Error: {call['error']}"
-        if "error" in call
-        else f"Result: {canonical_text(call['result'])}"
-    )
-    return f"Action: {call['name']} {canonical_text(call['arguments'])}\n{clip(outcome, SHOWN_CHARACTERS)}"
+    action = f"Action: {call['name']} {canonical_text(call['arguments'])}"
+    if "error" in call:
+        outcome = f"Error: {call['error']}"
+    else:
+        outcome = f"Result: {canonical_text(call['result'])}"
+    return f"{action}\n{clip(outcome, SHOWN_CHARACTERS)}"
