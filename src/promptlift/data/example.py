@@ -54,6 +54,11 @@ class Example:
         """A short hash of the normalised input."""
         return digest(folded_text(self.input))
 
+    @property
+    def values(self) -> dict[str, str]:
+        """All that a prompt may name, and so nothing of the gold."""
+        return {**self.variables, "input": self.input}
+
     def content(self) -> str:
         """Everything that bears on a measurement, so not the row's place in its file."""
         given = (self.id, self.input, self.expected, self.group, self.split, self.tags)

@@ -19,8 +19,13 @@ JSON_TYPES = {
 }
 
 
+def closed_object(properties: dict[str, Schema]) -> Schema:
+    """An object with all of these properties, in this order, and no other."""
+    return {"type": "object", **_fields(properties)}
+
+
 def label_schema(labels: list[Any]) -> Schema:
-    return {"type": "object", **_fields({"label": {**infer_schema(labels), "enum": labels}})}
+    return closed_object({"label": {**infer_schema(labels), "enum": labels}})
 
 
 def infer_schema(values: list[Any]) -> Schema:

@@ -10,9 +10,9 @@ from promptlift.data.example import digest
 from promptlift.errors import PromptliftError, explain
 from promptlift.experiments.job import DataOptions, as_list
 from promptlift.experiments.run import Arm, Run
-from promptlift.experiments.setting import PROVIDERS
 from promptlift.experiments.store import CHECK_SUFFIX, Store
 from promptlift.files import read_text, write_whole
+from promptlift.models.choice import PROVIDERS
 
 Stored = tuple[Run, Arm]
 

@@ -11,9 +11,9 @@ from promptlift.data import Task
 from promptlift.data.dataset import About, ConstantScore
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import Job, Kind
+from promptlift.measure.paraphrases import Wording
 from promptlift.measure.statistics import Estimate, Verdict
 from promptlift.measure.summary import Figures
-from promptlift.measure.wording import Wording
 from promptlift.optimizers import Account
 from promptlift.paths import home
 from promptlift.programs import Program, Stage

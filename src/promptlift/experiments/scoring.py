@@ -12,9 +12,9 @@ from promptlift.experiments.recorder import Recorder
 from promptlift.experiments.run import Arm
 from promptlift.grading.phrasing import counted
 from promptlift.measure.outcome import Outcome
+from promptlift.measure.paraphrases import deal, holds, reworded, wording_effect, wordings_of
 from promptlift.measure.runner import Runner, for_each
 from promptlift.measure.summary import row_scores, summarize
-from promptlift.measure.wording import deal, holds, reworded, wording_effect, wordings_of
 from promptlift.models import NoReplyError
 
 Outcomes = list[list[Outcome]]

@@ -7,19 +7,9 @@ from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import DataOptions, Job
 from promptlift.models import ModelSpec
+from promptlift.models.choice import PROVIDERS
 from promptlift.programs import Program
 
-PROVIDERS = (
-    "local/",
-    "ollama/",
-    "openai/",
-    "anthropic/",
-    "deepseek/",
-    "together_ai/",
-    "openrouter/",
-    "groq/",
-    "fireworks_ai/",
-)
 MOST_TRAIN_ROWS = 2000
 """More would not fit a search's budget, and a retrieving winner carries its rows with it."""
 

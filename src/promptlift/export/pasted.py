@@ -36,8 +36,7 @@ def open_messages(subject: Subject, form: str) -> list[dict[str, str]]:
         subject.refuse(form, "code builds its answer schema from each input", "python")
     messages = build_messages(vars(subject.stage), {})
     for row, request in zip(subject.dataset, subject.requests, strict=True):
-        values = {**row.variables, "input": row.input}
-        filled = [{**turn, "content": fill(turn["content"], values)} for turn in messages]
+        filled = [{**turn, "content": fill(turn["content"], row.values)} for turn in messages]
         if filled != request.messages:
             subject.refuse(form, "a demo holds text that would be read as a placeholder", "python")
     return messages

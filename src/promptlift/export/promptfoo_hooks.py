@@ -13,7 +13,7 @@ from promptlift.errors import PromptliftError
 from promptlift.grading import load_graders
 from promptlift.measure.runner import Runner
 from promptlift.models import Ledger, Model, ModelSpec, NoReplyError, Reply, Request
-from promptlift.models.chat import FINISHES
+from promptlift.models.call import FINISHES
 from promptlift.programs import Program, Stage
 
 SETUP_FILE = "promptlift.json"

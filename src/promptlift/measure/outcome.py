@@ -38,7 +38,7 @@ def begin(
     return Attempt(
         program,
         complete,
-        row={**example.variables, "input": example.input},
+        row=example.values,
         schema=example.response_schema,
         group=example.group,
         headline=dataset.headline or "exact_match",

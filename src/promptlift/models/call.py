@@ -7,6 +7,8 @@ from promptlift.errors import PromptliftError
 
 Message = dict[str, str]
 Finish = Literal["stop", "length", "refused", "rejected"]
+FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
+"""What a chat completion's `finish_reason` means, where it is not `stop`."""
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
-from promptlift.models.call import Finish, Reply, Request, estimate_tokens
+from promptlift.models.call import FINISHES, Reply, Request, estimate_tokens
 from promptlift.models.failures import AdaptedError, AttemptError, StatusError
 from promptlift.models.ollama import CUT_PROMPT, looks_cut
 from promptlift.models.provider import Provider
 
 TIMEOUT_SECONDS = 180
-FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
 # A field that some servers refuse, and how they say so. A refused field is a quirk of the server.
 REFUSALS = {
     "max_tokens": re.compile(r"max_completion_tokens"),

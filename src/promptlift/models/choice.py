@@ -2,13 +2,15 @@
 
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
-from promptlift.models.hosted import Hosted
+from promptlift.models.hosted import SERVICES, Hosted
 from promptlift.models.ollama import Ollama, running_chat_models
 from promptlift.models.provider import Provider
 from promptlift.models.replicas import Replicas
 from promptlift.models.spec import ModelSpec
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+PROVIDERS = tuple(f"{name}/" for name in ("local", "ollama", *SERVICES))
+"""The starts of a model's name that are known to say who serves it."""
 
 
 def choose_provider(spec: ModelSpec) -> Provider:

@@ -17,7 +17,7 @@ VARIABLE_STEMS = {
     "together_ai": ("TOGETHER", "TOGETHERAI", "TOGETHER_AI"),
     "fireworks_ai": ("FIREWORKS", "FIREWORKS_AI"),
 }
-NEED_A_KEY = {"openai", "anthropic", "deepseek", "openrouter", "groq", *VARIABLE_STEMS}
+SERVICES = ("openai", "anthropic", "deepseek", "together_ai", "openrouter", "groq", "fireworks_ai")
 # Left alone, LiteLLM downloads these tables, and loads any .env file that it finds.
 OFFLINE = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
@@ -50,7 +50,7 @@ class Hosted(ChatProvider):
             self.quirks = frozenset({"max_tokens"})
 
     def check(self) -> None:
-        if self._provider in NEED_A_KEY and not self._key:
+        if self._provider in SERVICES and not self._key:
             raise ModelError(f"{self.name} needs a key. Set {self._key_variable}.")
 
     def load(self) -> None:
@@ -117,7 +117,7 @@ def load_litellm() -> Any:
 def _with_provider(name: str) -> str:
     if "/" in name and name.partition("/")[0] in listed_providers():
         return name
-    if (provider := listing(name).get("litellm_provider")) in NEED_A_KEY:
+    if (provider := listing(name).get("litellm_provider")) in SERVICES:
         return f"{provider}/{name}"
     raise ModelError(
         f"No provider is known for the model {name!r}. Put one in front, as in ollama/{name}, "

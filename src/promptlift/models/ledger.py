@@ -48,8 +48,7 @@ class Ledger:
     @property
     def cost_at_most(self) -> float | None:
         """The cost, with what is reserved for calls whose bill has not been seen."""
-        cost = self.cost
-        return None if cost is None else cost + self._maybe_billed + math.fsum(self._reserved)
+        return None if self.cost is None else self.most_billed
 
     def carry_over(self, calls: int, tokens: int, cost: float | None) -> None:
         """Start from what the run had spent when it stopped."""

@@ -11,6 +11,7 @@ from dspy.adapters.base import prompt_to_openai_messages
 from dspy.utils.callback import BaseCallback
 
 from promptlift.data import Example
+from promptlift.data.schemas import closed_object
 from promptlift.grading import Reading
 from promptlift.measure.outcome import begin, conclude
 from promptlift.models.call import Reply, Request
@@ -40,12 +41,7 @@ class ProposerAdapter(dspy.JSONAdapter):
 
     def __call__(self, lm: Any, lm_kwargs: Any, signature: Any, demos: Any, inputs: Any) -> Any:
         names = list(signature.output_fields)
-        schema = {
-            "type": "object",
-            "properties": {name: {"type": "string"} for name in names},
-            "required": names,
-            "additionalProperties": False,
-        }
+        schema = closed_object({name: {"type": "string"} for name in names})
         messages = prompt_to_openai_messages(self.format(signature, demos, inputs))
         with escalating():
             reply = self.search.propose(messages, schema)
@@ -69,7 +65,7 @@ class Bridge(BaseCallback):
 
     def values(self, row: Example) -> dict[str, str]:
         """What DSPy passes on of a row. Rows with one input may differ in their schemas alone."""
-        values = {**row.variables, "input": row.input}
+        values = row.values
         if row.response_schema != self.twins[row.input].response_schema:
             values["response_schema"] = json.dumps(row.response_schema)
         return values

@@ -168,7 +168,7 @@ class Search:
 
     def gold_demos(self, program: Program, rows: Sequence[Example]) -> list[Demo]:
         return [
-            {"values": {**row.variables, "input": row.input}, "reply": reply, "group": row.group}
+            {"values": row.values, "reply": reply, "group": row.group}
             for row in rows
             if (reply := self.ideal_reply(program, row))
         ]

@@ -12,12 +12,11 @@ from dspy.lm15 import Message
 
 from promptlift.errors import PromptliftError
 from promptlift.models import response_format
-from promptlift.models.call import Finish, Reply, Request
+from promptlift.models.call import FINISHES, Reply, Request
 from promptlift.programs.attempt import Attempt
 from promptlift.programs.program import Demo, Program, Stage
 
 ESCAPE = "column_"
-FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
 
 
 class Step(dspy.Predict):

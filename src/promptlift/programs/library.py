@@ -63,20 +63,10 @@ def from_technique(technique: str, dataset: Dataset) -> Program:
     program, task = template(technique), dataset.task
     has_schema = bool(task.answer_schema) or any(row.response_schema for row in dataset)
     words = {"task": task.instruction, "format": format_request(has_schema)}
-    stages = {
-        name: stage.model_copy(
-            update={
-                "instruction": fill(stage.instruction, words),
-                "turns": [
-                    {**turn, "content": fill(turn["content"], words)} for turn in stage.turns
-                ],
-            }
-        )
-        for name, stage in program.stages.items()
-    }
+    program = program.with_texts(lambda text: fill(text, words))
     if program.flow != "chain" and dataset.headline and GRADERS[dataset.headline].built_in:
         program = program.changed(headline=dataset.headline, labels=task.labels)
-    return equipped(program.changed(stages=stages, answer_schema=task.answer_schema), task.tools)
+    return equipped(program.changed(answer_schema=task.answer_schema), task.tools)
 
 
 def from_prompt(text: str, dataset: Dataset, *, enforce_schema: bool = False) -> Program:

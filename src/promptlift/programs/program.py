@@ -1,13 +1,14 @@
 """A Program: everything that decides what is sent to a model, as plain data."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from promptlift.errors import PromptliftError
+from promptlift.files import blaming
 from promptlift.grading import check_options
 from promptlift.programs.contrast import faulty
 from promptlift.programs.reasoning import reasoning_of
@@ -100,6 +101,11 @@ class Stage(BaseModel):
         dropped = [spelling for name, spelling in own.items() if name not in kept]
         return self.model_copy(update={"instruction": "\n\n".join([instruction, *dropped])})
 
+    def with_texts(self, change: Callable[[str], str]) -> Self:
+        """With its instruction and each of its turns so changed."""
+        turns = [{**turn, "content": change(turn["content"])} for turn in self.turns]
+        return self.model_copy(update={"instruction": change(self.instruction), "turns": turns})
+
     def showing(self, demos: list[Demo], retrieve: int = 0) -> Self:
         shown = [self._contrasted(demo) for demo in demos] if self.contrast else demos
         return self.model_copy(update={"demos": shown, "retrieve": retrieve})
@@ -156,6 +162,10 @@ class Program(BaseModel):
     def with_stage(self, name: str, stage: Stage) -> Self:
         return self.changed(stages={**self.stages, name: stage})
 
+    def with_texts(self, change: Callable[[str], str]) -> Self:
+        stages = {name: stage.with_texts(change) for name, stage in self.stages.items()}
+        return self.changed(stages=stages)
+
     def module(self) -> "dspy.Module":
         """The program as a callable DSPy module, with one named predictor a stage."""
         from promptlift.programs.techniques import build
@@ -166,10 +176,8 @@ class Program(BaseModel):
     def load(cls, path: str | Path) -> Self:
         program = read_yaml(Path(path), cls)
         for schema in (program.answer_schema, *(s.notes_schema for s in program.stages.values())):
-            try:
+            with blaming(path):
                 check_options([], {"schema": schema})
-            except PromptliftError as error:
-                raise PromptliftError(f"{path}: {error}") from error
         return program
 
     def to_yaml(self) -> str:

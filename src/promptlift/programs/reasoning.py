@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from promptlift.data.schemas import closed_object
 from promptlift.grading import Reading
 from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.values import canonical_text
@@ -23,13 +24,7 @@ def with_reasoning_field(schema: dict[str, Any]) -> dict[str, Any]:
         key: schema[key] for key in ("$defs", "definitions") if key in schema
     }
     answer = {key: value for key, value in schema.items() if key not in {*definitions, "$schema"}}
-    return {
-        "type": "object",
-        "properties": {"reasoning": {"type": "string"}, "answer": answer},
-        "required": ["reasoning", "answer"],
-        "additionalProperties": False,
-        **definitions,
-    }
+    return closed_object({"reasoning": {"type": "string"}, "answer": answer}) | definitions
 
 
 def with_reasoning(reasoning: str, answer: str, as_json: bool) -> str:
@@ -55,7 +50,7 @@ def reasoning_of(reply: str) -> str:
 def without_reasoning(reply: str) -> str:
     """The answer alone, as a stage without reasoning would have written it."""
     reading = Reading(reply)
-    data = reading.data if reading.has_data else None
+    data = reading.data
     if isinstance(data, dict) and data.keys() >= {"reasoning", "answer"}:
         answer = data["answer"]
         return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from promptlift.data.schemas import closed_object
 from promptlift.errors import PromptliftError, explain
 from promptlift.grading.phrasing import described
 from promptlift.grading.registry import run_file
@@ -114,15 +115,12 @@ def step_schema(tools: dict[str, Tool]) -> dict[str, Any]:
     schemas = {name: each.schema for name, each in tools.items()}
     # References count from the root, so definitions move up to it.
     definitions = {k: v for each in schemas.values() for k, v in each.pop("$defs", {}).items()}
-    actions = [_object(tool=_only(name), arguments=each) for name, each in schemas.items()]
-    action = {"anyOf": [*actions, _object(tool=_only(FINISH))]}
-    step = _object(thought={"type": "string"}, action=action)
+    actions = [
+        closed_object({"tool": _only(name), "arguments": each}) for name, each in schemas.items()
+    ]
+    action = {"anyOf": [*actions, closed_object({"tool": _only(FINISH)})]}
+    step = closed_object({"thought": {"type": "string"}, "action": action})
     return step | {"$defs": definitions} if definitions else step
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
 
 
 def _only(name: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ import re
 from promptlift.experiments.plan import Plan
 from promptlift.experiments.run import Run
 from promptlift.grading.phrasing import counted
+from promptlift.measure.paraphrases import Wording
 from promptlift.measure.statistics import Estimate
-from promptlift.measure.wording import Wording
 
 ABSENT = "-"
 

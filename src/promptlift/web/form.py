@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from promptlift.errors import PromptliftError
 from promptlift.experiments.job import DataOptions, Job, Kind
-from promptlift.experiments.setting import PROVIDERS
 from promptlift.grading import GRADERS
+from promptlift.models.choice import PROVIDERS
 from promptlift.models.embedded.source import HUB_ID
 from promptlift.models.endpoint import without_credentials
 from promptlift.optimizers import OPTIMIZERS

@@ -29,7 +29,7 @@ PLUGIN_SETTINGS = {
 
 
 @dataclass(eq=False)
-class Job:
+class Generation:
     request: Request
     answer: Future[Reply]
     prompt: list[int]
@@ -60,8 +60,8 @@ class Engine:
         self._prefixes = Prefixes(self._capacity // 2)  # Replies take their share of the cache.
         self._compiles: dict[Constraint, bool] = {}
         self._ids = count()
-        self._waiting: list[Job] = []
-        self._running: list[Job] = []
+        self._waiting: list[Generation] = []
+        self._running: list[Generation] = []
 
     @property
     def busy(self) -> bool:
@@ -76,7 +76,7 @@ class Engine:
         max_tokens = min(request.max_tokens, self._window - len(prompt))
         constraint = None if request.schema is None else self._constraint(request.schema)
         self._waiting.append(
-            Job(request, answer, prompt, block_keys(prompt), max_tokens, constraint)
+            Generation(request, answer, prompt, block_keys(prompt), max_tokens, constraint)
         )
 
     def step(self) -> None:
@@ -85,8 +85,8 @@ class Engine:
 
     def close(self) -> None:
         """Hand back the cache's blocks, or OpenVINO reports them as leaked."""
-        for job in self._running:
-            job.handle.cancel()
+        for call in self._running:
+            call.handle.cancel()
         self._pipeline.step()
 
     def _constraint(self, schema: dict[str, Any]) -> Constraint | None:
@@ -112,30 +112,30 @@ class Engine:
 
     def _advance(self) -> None:
         self._pipeline.step()
-        for job in list(self._running):
-            self._collect(job)
+        for call in list(self._running):
+            self._collect(call)
 
     def _admit(self) -> None:
-        """Start each job that fits the cache, unless another is computing its prefix right now."""
-        computing = {key for job in self._running if not job.generated for key in job.blocks}
-        for job in list(self._waiting):
-            if self._prefixes.first_missing(job.blocks) in computing:
+        """Start each call that fits the cache, unless another is computing its prefix right now."""
+        computing = {key for call in self._running if not call.generated for key in call.blocks}
+        for call in list(self._waiting):
+            if self._prefixes.first_missing(call.blocks) in computing:
                 continue
-            if _blocks_needed([*self._running, job]) > self._capacity:
+            if _blocks_needed([*self._running, call]) > self._capacity:
                 return
-            self._start(job)
-            computing.update(job.blocks)
+            self._start(call)
+            computing.update(call.blocks)
 
-    def _start(self, job: Job) -> None:
-        config = self._config(job.max_tokens, job.constraint)
-        if job.request.temperature > 0:
+    def _start(self, call: Generation) -> None:
+        config = self._config(call.max_tokens, call.constraint)
+        if call.request.temperature > 0:
             config.do_sample = True
-            config.temperature = job.request.temperature
+            config.temperature = call.request.temperature
             config.top_k = SAMPLED_FROM
-            config.rng_seed = zlib.crc32(repr((job.prompt, job.request.sample)).encode())
-        job.handle = self._add(job.prompt, config)
-        self._waiting.remove(job)
-        self._running.append(job)
+            config.rng_seed = zlib.crc32(repr((call.prompt, call.request.sample)).encode())
+        call.handle = self._add(call.prompt, config)
+        self._waiting.remove(call)
+        self._running.append(call)
 
     def _config(self, max_tokens: int, constraint: Constraint | None) -> genai.GenerationConfig:
         config = genai.GenerationConfig()
@@ -150,36 +150,36 @@ class Engine:
         tensor = ov.Tensor(np.array([prompt], np.int64))
         return self._pipeline.add_request(next(self._ids), tensor, config)
 
-    def _collect(self, job: Job) -> None:
-        if job.handle.can_read() and not job.generated:
-            self._prefixes.add(job.blocks)
-        while job.handle.can_read():
-            for output in job.handle.read().values():
-                job.generated += output.generated_ids
-        status = job.handle.get_status()
+    def _collect(self, call: Generation) -> None:
+        if call.handle.can_read() and not call.generated:
+            self._prefixes.add(call.blocks)
+        while call.handle.can_read():
+            for output in call.handle.read().values():
+                call.generated += output.generated_ids
+        status = call.handle.get_status()
         if status == genai.GenerationStatus.RUNNING:
             return
         if status != genai.GenerationStatus.FINISHED:
             raise RuntimeError(f"a call was dropped as {status.name}")
-        self._running.remove(job)
-        job.answer.set_result(self._reply(job))
+        self._running.remove(call)
+        call.answer.set_result(self._reply(call))
 
-    def _reply(self, job: Job) -> Reply:
-        text = [token for token in job.generated if token not in self._card.stop_ids]
-        finish: Finish = "length" if len(text) >= job.max_tokens else "stop"
+    def _reply(self, call: Generation) -> Reply:
+        text = [token for token in call.generated if token not in self._card.stop_ids]
+        finish: Finish = "length" if len(text) >= call.max_tokens else "stop"
         return Reply(
             self._chat.decode(text),
             finish,
-            input_tokens=len(job.prompt),
-            output_tokens=len(job.generated),
-            seconds=time.perf_counter() - job.submitted,
-            unconstrained=job.request.schema is not None and job.constraint is None,
+            input_tokens=len(call.prompt),
+            output_tokens=len(call.generated),
+            seconds=time.perf_counter() - call.submitted,
+            unconstrained=call.request.schema is not None and call.constraint is None,
         )
 
 
-def _blocks_needed(jobs: list[Job]) -> int:
-    shared = {key for job in jobs for key in job.blocks}
-    return len(shared) + sum(job.room - len(job.blocks) for job in jobs)
+def _blocks_needed(calls: list[Generation]) -> int:
+    shared = {key for call in calls for key in call.blocks}
+    return len(shared) + sum(call.room - len(call.blocks) for call in calls)
 
 
 def _cache_blocks(card: Card) -> int:

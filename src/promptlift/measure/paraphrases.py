@@ -40,20 +40,7 @@ def deal(rows: list[Example], wordings: int) -> list[int]:
 
 def reworded(program: Program, instruction: str, wording: str) -> Program:
     """The program, with the wording wherever it has the instruction."""
-
-    def swap(text: str) -> str:
-        return text.replace(instruction.strip(), wording.strip())
-
-    stages = {
-        name: stage.model_copy(
-            update={
-                "instruction": swap(stage.instruction),
-                "turns": [{**turn, "content": swap(turn["content"])} for turn in stage.turns],
-            }
-        )
-        for name, stage in program.stages.items()
-    }
-    return program.changed(stages=stages)
+    return program.with_texts(lambda text: text.replace(instruction.strip(), wording.strip()))
 
 
 def holds(program: Program, instruction: str) -> bool:
