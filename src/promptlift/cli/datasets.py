@@ -35,7 +35,7 @@ def show(
     **options: Any,
 ) -> None:
     """Check a dataset before any money is spent on it."""
-    from promptlift.experiments.setting import load_data
+    from promptlift.experiments.loading import load_data
     from promptlift.report.console import Screen
     from promptlift.report.datasets import show_dataset
 

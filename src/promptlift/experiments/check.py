@@ -13,12 +13,11 @@ from promptlift.experiments.experiment import Experiment, Watcher
 from promptlift.experiments.findings import quality_of
 from promptlift.experiments.job import Job, MeasureOptions, as_fields
 from promptlift.experiments.reference import Reference, find_reference, inherited, row_key
-from promptlift.experiments.run import Run
+from promptlift.experiments.run import HOW_TO_RESUME, Run
 from promptlift.experiments.store import CHECK_SUFFIX, Store
-from promptlift.measure.statistics import Comparison, compare
+from promptlift.measure.statistics import ROUNDING, Comparison, compare
 
 MOST_REGRESSIONS = 10
-ROUNDING = 1e-9
 
 
 class Criterion(BaseModel):
@@ -88,7 +87,7 @@ class Check(Experiment):
     def result(self, watcher: Watcher | None = None) -> CheckResult:
         run = self.run(watcher)
         if run.status != "complete":
-            cause = run.conclusion.removesuffix(" The same command resumes it.")
+            cause = run.conclusion.removesuffix(HOW_TO_RESUME)
             unfinished = Criterion(name="complete", passed=False, message=cause)
             return CheckResult(run=run, criteria=[unfinished])
         result = CheckResult(run=run, criteria=[])

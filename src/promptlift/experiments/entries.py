@@ -52,7 +52,7 @@ def entries_for(job: Job, dataset: Dataset, models: list[Model]) -> list[Entry]:
         raise PromptliftError(f"`{job.kind}` takes one --model. `compare` takes several.")
     for path in job.tools:
         load_tools(path)
-    entries = [entry for model in models for entry in entries_on(model, job, dataset)]
+    entries = [entry for model in models for entry in Lineup(job, dataset, model).entries()]
     find_tools([name for entry in entries for name in entry.program.tools])
     if job.kind == "compare" and len(entries) < 2:
         raise PromptliftError("There is nothing to compare. Add --techniques, --prompt or --model.")
@@ -64,45 +64,77 @@ def entries_for(job: Job, dataset: Dataset, models: list[Model]) -> list[Entry]:
     return entries
 
 
-def entries_on(model: Model, job: Job, dataset: Dataset) -> list[Entry]:
-    def entry(origin: str, program: Program, is_saved: bool = False) -> Entry:
-        default = program.max_tokens if is_saved else reply_limit(dataset, model)
+class Lineup:
+    """The programs that a job names, as arms on one model."""
+
+    def __init__(self, job: Job, dataset: Dataset, model: Model) -> None:
+        self.job, self.dataset, self.model = job, dataset, model
+        self.prompts = self._prompts()
+        self.saved = [self._entry(path, Program.load(path), is_saved=True) for path in job.program]
+        self.techniques = self._techniques(job.technique or default_techniques(job, dataset))
+        [self.direct] = self._techniques(["direct"])
+
+    def entries(self) -> list[Entry]:
+        kinds = {"benchmark": self._benchmark, "compare": self._compare, "optimize": self._optimize}
+        return kinds[self.job.kind]()
+
+    def _benchmark(self) -> list[Entry]:
+        only = self._only()
+        return [replace(only, name=BASELINE) if only.origin == "direct" or self.prompts else only]
+
+    def _compare(self) -> list[Entry]:
+        baseline = replace((self.prompts or [self.direct])[0], name=BASELINE)
+        rivals = self.saved + self._rivals(self.techniques)
+        return [baseline, *self.prompts[1:], *(held_like(baseline, each) for each in rivals)]
+
+    def _optimize(self) -> list[Entry]:
+        start = self._only()
+        baseline = replace((self.prompts or self.saved or [self.direct])[0], name=BASELINE)
+        beside = self._rivals(self._techniques(self.job.beside))
+        rivals = [held_like(baseline, each) for each in beside]
+        return [baseline, *rivals, *searches_from(start, self.job)]
+
+    def _only(self) -> Entry:
+        first, *others = self.prompts + self.saved + self.techniques or [self.direct]
+        if others:
+            raise PromptliftError(
+                f"`{self.job.kind}` takes one --technique, --prompt or --program. "
+                "`compare` takes several."
+            )
+        return first
+
+    def _rivals(self, techniques: list[Entry]) -> list[Entry]:
+        """`direct` is a rival only where a prompt has taken its place as the baseline."""
+        return [each for each in techniques if self.prompts or each.origin != "direct"]
+
+    def _prompts(self) -> list[Entry]:
+        job = self.job
+        enforce = job.enforce_schema or bool(job.schema_file)
+        texts = [(path, read_prompt(path)) for path in job.prompt]
+        texts += [("prompt", text) for text in job.prompt_text]
+        return [
+            self._entry(origin, from_prompt(text, self.dataset, enforce_schema=enforce))
+            for origin, text in texts
+        ]
+
+    def _techniques(self, names: list[str]) -> list[Entry]:
+        expanded = expand_techniques(names)
+        return [self._entry(name, from_technique(name, self.dataset)) for name in expanded]
+
+    def _entry(self, origin: str, program: Program, is_saved: bool = False) -> Entry:
+        job = self.job
+        default = program.max_tokens if is_saved else reply_limit(self.dataset, self.model)
         temperature = program.temperature if job.temperature is None else job.temperature
         program = program.changed(max_tokens=job.max_tokens or default, temperature=temperature)
-        return Entry(Path(origin).stem, Path(origin).name, program, model)
+        return Entry(Path(origin).stem, Path(origin).name, program, self.model)
 
-    enforce = job.enforce_schema or bool(job.schema_file)
-    texts = [(Path(path).name, read_prompt(path)) for path in job.prompt]
-    texts += [("prompt", text) for text in job.prompt_text]
-    prompts = [
-        entry(name, from_prompt(text, dataset, enforce_schema=enforce)) for name, text in texts
-    ]
-    saved = [entry(Path(path).name, Program.load(path), is_saved=True) for path in job.program]
-    names = expand_techniques(job.technique or default_techniques(job, dataset))
-    techniques = [entry(name, from_technique(name, dataset)) for name in names]
-    direct = entry("direct", from_technique("direct", dataset))
-    if job.kind != "compare" and len(prompts + saved + techniques) > 1:
-        raise PromptliftError(
-            f"`{job.kind}` takes one --technique, --prompt or --program. `compare` takes several."
-        )
-    start = (prompts + saved + techniques + [direct])[0]
-    if job.kind == "benchmark":
-        return [replace(start, name=BASELINE) if start.origin == "direct" or prompts else start]
-    baseline = replace(
-        (prompts + (saved if job.kind == "optimize" else []) + [direct])[0], name=BASELINE
-    )
-    if job.kind == "optimize":
-        beside = expand_techniques(job.beside)
-        techniques = [entry(name, from_technique(name, dataset)) for name in beside]
-    # Every arm gets the baseline's enforcement, or the comparison would measure formatting.
+
+def held_like(baseline: Entry, rival: Entry) -> Entry:
+    """With the baseline's enforcement, or the comparison would measure formatting."""
+    if rival.program.enforce_schema == baseline.program.enforce_schema:
+        return rival
     enforcement = baseline.program.model_dump(include={"enforce_schema", "answer_schema"})
-    for each in techniques + saved:
-        if each.program.enforce_schema != baseline.program.enforce_schema:
-            each.program = each.program.changed(**enforcement)
-    rivals = [each for each in techniques if prompts or each.origin != "direct"]
-    if job.kind == "optimize":
-        return [baseline, *rivals, *searches_from(start, job)]
-    return [baseline, *prompts[1:], *saved, *rivals]
+    return replace(rival, program=rival.program.changed(**enforcement))
 
 
 def read_prompt(path: str) -> str:

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Self
 
 from promptlift.data import Dataset, Example
-from promptlift.experiments import findings, records, setting
+from promptlift.experiments import findings, loading, records
 from promptlift.experiments.entries import Entry, entries_for
+from promptlift.experiments.forecast import make_forecast
 from promptlift.experiments.job import Job
-from promptlift.experiments.plan import fit_budgets, make_forecast, make_plan
+from promptlift.experiments.plan import fit_budgets, make_plan
 from promptlift.experiments.recorder import Recorder
-from promptlift.experiments.run import Run
+from promptlift.experiments.run import HOW_TO_RESUME, Run
 from promptlift.experiments.scoring import Outcomes, Scoring
 from promptlift.experiments.store import Store
 from promptlift.measure.summary import row_scores
@@ -56,13 +57,13 @@ class Experiment:
         """Set by an experiment file, which knows its runs by it."""
         self.was_interrupted = False
         self.run_id = run_id or new_run_id()
-        self.dataset = setting.load_data(job) if dataset is None else dataset
+        self.dataset = loading.load_data(job) if dataset is None else dataset
         if job.develop:
-            self.dataset = setting.split_again(self.dataset)
+            self.dataset = loading.split_again(self.dataset)
         self.ledger = ledger or Ledger(job.max_calls, job.max_cost)
         with ExitStack() as stack:
-            specs = [setting.model_spec(job, name) for name in job.model or [""]]
-            specs += [setting.proposer_spec(job)] if job.proposer_model else []
+            specs = [loading.model_spec(job, name) for name in job.model or [""]]
+            specs += [loading.proposer_spec(job)] if job.proposer_model else []
             self.models = [stack.enter_context(open_model(spec, self.ledger)) for spec in specs]
             self.proposer = self.models[-1] if job.proposer_model else None
             answering = self.models[:-1] if self.proposer else self.models
@@ -120,7 +121,7 @@ class Experiment:
                 self.cancel()
                 self.was_interrupted = isinstance(error, KeyboardInterrupt)
                 cause = str(error).rstrip(".") or "It was interrupted"
-                how = "" if cause.endswith("resume") else " The same command resumes it."
+                how = "" if cause.endswith("resume") else HOW_TO_RESUME
                 run.conclusion = f"Incomplete, so no verdict. {cause}.{how}"
                 run.results = list(map(records.arm_of, self.entries))
             finally:
@@ -141,8 +142,8 @@ class Experiment:
         # A program that is about to learn from the train rows cannot be scored on them.
         will_fit = any(entry.needs_train_rows for entry in self.entries)
         job = self.job.model_copy(update={"kind": "compare"}) if will_fit else self.job
-        self.train = setting.train_side(self.dataset) if will_fit else None
-        return setting.rows_to_score(job, self.dataset, [entry.program for entry in self.entries])
+        self.train = loading.train_side(self.dataset) if will_fit else None
+        return loading.rows_to_score(job, self.dataset, [entry.program for entry in self.entries])
 
     def _searches(self) -> list[list[Entry]]:
         """The arms that learn from the train rows, in the sets that do so side by side."""

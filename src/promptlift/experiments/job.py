@@ -18,31 +18,31 @@ SPELLINGS = {
 }
 
 
-def as_list(value: Any) -> Any:
+def listed(value: Any) -> Any:
     values = [] if value is None else value if isinstance(value, list | tuple) else [value]
     return [str(each) if isinstance(each, Path | int | float) else each for each in values]
 
 
-def as_names(value: Any) -> Any:
-    texts = (getattr(each, "__name__", str(each)) for each in as_list(value))
+def split_names(value: Any) -> Any:
+    texts = (getattr(each, "__name__", str(each)) for each in listed(value))
     return [name.strip() for text in texts for name in text.split(",") if name.strip()]
 
 
-def as_labels(value: Any) -> Any:
+def split_labels(value: Any) -> Any:
     """One text is split at its commas. In a list, a label may hold one."""
-    return as_names(value) if len(as_list(value)) == 1 else as_list(value)
+    return split_names(value) if len(listed(value)) == 1 else listed(value)
 
 
-def as_text(value: Any) -> Any:
+def spelt_out(value: Any) -> Any:
     if isinstance(value, dict):
         return json.dumps(value)
-    return ",".join(as_list(value)) if isinstance(value, Path | int | float | tuple) else value
+    return ",".join(listed(value)) if isinstance(value, Path | int | float | tuple) else value
 
 
-Several = Annotated[list[str], BeforeValidator(as_list)]
-Names = Annotated[list[str], BeforeValidator(as_names)]
-Labels = Annotated[list[str], BeforeValidator(as_labels)]
-Text = Annotated[str | None, BeforeValidator(as_text)]
+Several = Annotated[list[str], BeforeValidator(listed)]
+Names = Annotated[list[str], BeforeValidator(split_names)]
+Labels = Annotated[list[str], BeforeValidator(split_labels)]
+Text = Annotated[str | None, BeforeValidator(spelt_out)]
 
 
 def option(default: Any, text: str, **bounds: Any) -> Any:
@@ -69,7 +69,7 @@ class Options(BaseModel):
 
 
 class DataOptions(Options):
-    dataset: Annotated[str, BeforeValidator(as_text)] = Field(
+    dataset: Annotated[str, BeforeValidator(spelt_out)] = Field(
         description="A bundled dataset's name, or the path of your own file."
     )
     input: Several = option([], "The column that the model reads. Repeatable.")
@@ -83,7 +83,7 @@ class DataOptions(Options):
 
 
 class TechniqueOptions(DataOptions):
-    dataset: Annotated[str, BeforeValidator(as_text)] = option("", "Show this dataset's figures.")
+    dataset: Annotated[str, BeforeValidator(spelt_out)] = option("", "Show this dataset's figures.")
     model: Text = option(None, "Show this model's figures. Default: the dataset's latest model.")
     base_url: Several = option([], "Count only the runs on this server.")
 

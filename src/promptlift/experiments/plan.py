@@ -1,27 +1,15 @@
-"""What a run will take, worked out before any call, and how that is made to fit the caps."""
+"""What a run will take, once its searches have been made to fit the caps."""
 
 import math
-from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from promptlift.data import Dataset, Example, sample
 from promptlift.errors import PromptliftError
-from promptlift.experiments.entries import Entry
+from promptlift.experiments.forecast import COST_MARGIN, Forecast, Need, is_capped, together
 from promptlift.experiments.job import Job, ModelOptions
-from promptlift.measure.outcome import begin
-from promptlift.models import Ledger, Model, estimate_tokens
 
-ROWS_SAMPLED = 40
-REASONING_TOKENS = 200
-PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
-RETRY_SHARE = 0.03
-COST_MARGIN = 1.5
-"""What is reserved for scoring, over its estimate: tokenizers and replies vary."""
 SMALLEST_BUDGET = 5
-ASK_ABOVE_CALLS, ASK_ABOVE_COST = 5000, 5.0
 
 
 class Plan(BaseModel):
@@ -42,133 +30,16 @@ class Plan(BaseModel):
     needs_confirmation: bool
 
 
-@dataclass(frozen=True)
-class Need:
-    calls: float = 0
-    tokens: float = 0
-    cost: float = 0
-    dearest: float = 0
-    """The most that one of the calls could cost, which must be free before it is sent."""
-
-    def __add__(self, other: "Need") -> "Need":
-        sums = self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost
-        return Need(*sums, max(self.dearest, other.dearest))
-
-    def __mul__(self, times: float) -> "Need":
-        dearest = self.dearest if times else 0
-        return Need(self.calls * times, self.tokens * times, self.cost * times, dearest)
-
-    @property
-    def cost_to_finish(self) -> float:
-        return self.cost + self.dearest
-
-
-def one_call(model: Model, tokens_in: float, tokens_out: float) -> Need:
-    cost = model.price.cost(round(tokens_in), round(tokens_out)) if model.price else 0
-    return Need(1, tokens_in + tokens_out, cost)
-
-
-def one_row(entry: Entry, dataset: Dataset, rows: list[Example], longest_row: Example) -> Need:
-    def size(text: str) -> int:
-        return estimate_tokens([{"role": "user", "content": text}])
-
-    answer = fmean(size(dataset.ideal_reply(row) or "") for row in rows)
-    if dataset.headline == "numeric_close" or rows[0].expected is None:
-        answer = REASONING_TOKENS
-    demo = fmean(size(row.input) for row in rows) + answer
-    attempts = [begin(entry.program, entry.model.complete, dataset, row) for row in rows]
-    longest = begin(entry.program, entry.model.complete, dataset, longest_row)
-    need, earlier = Need(), 0.0
-    for stage in entry.program.stages.values():
-        prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
-        to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, entry.demos_to_gain)
-        reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
-        need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
-        # A call reserves a token for each byte, also of what is not in its prompt yet.
-        unseen = one_call(entry.model, 4 * (to_come * demo + earlier), 0).cost
-        need += Need(dearest=entry.model.worst_cost(longest.request(stage, longest.row)) + unseen)
-        earlier += reply
-    return need
-
-
-def uncached_attempts(entry: Entry, job: Job, dataset: Dataset, rows: list[Example]) -> int:
-    """Only the requests of a fixed single call are known ahead, and can be looked up."""
-    program = entry.program
-    if (
-        job.kind == "optimize"
-        or job.paraphrases
-        or entry.needs_train_rows
-        or not program.is_single_call
-    ):
-        return len(rows) * job.repeats
-    stage = program.stages[program.last_stage]
-    attempts = (
-        begin(program, entry.model.complete, dataset, row, repeat)
-        for row in rows
-        for repeat in range(job.repeats)
-    )
-    return sum(not entry.model.cached(a.request(stage, a.row)) for a in attempts)
-
-
-@dataclass
-class Forecast:
-    """What a job needs, at any budget."""
-
-    scoring: Need
-    searches: list[tuple[Need, int | None]]
-    """For each arm, one call of its search, and the most that it makes whatever the budget."""
-    budget: int
-    is_remote: bool
-    is_priced: bool
-
-    def total(self, budget: int) -> Need:
-        calls = (
-            call * (budget if most is None else min(budget, most)) for call, most in self.searches
-        )
-        return sum(calls, self.scoring)
-
-    def with_margin(self, budget: int) -> Need:
-        return self.total(budget) + Need(cost=self.scoring.cost * (COST_MARGIN - 1))
-
-    def with_retries(self, budget: int) -> Need:
-        """Retries count against a cap too, so a search leaves a little room for them."""
-        return self.with_margin(budget) + self.scoring * RETRY_SHARE
-
-
-def make_forecast(
-    job: Job, dataset: Dataset, rows: list[Example], entries: list[Entry], proposer: Model | None
-) -> Forecast:
-    sampled = sample(rows, ROWS_SAMPLED, 0)
-    longest = max(rows, key=lambda row: len(row.input))
-    per_row = [(entry, one_row(entry, dataset, sampled, longest)) for entry in entries]
-    models = [entry.model for entry in entries] + ([proposer] if proposer else [])
-
-    def search(entry: Entry, row: Need) -> tuple[Need, int | None]:
-        share = PROPOSAL_SHARE if entry.optimizer else 0
-        proposal = one_call(proposer or entry.model, *PROPOSAL_TOKENS)
-        call = row * ((1 - share) / row.calls) + proposal * share
-        return call, None if entry.optimizer else entry.search_calls(job.budget)
-
-    scoring = sum((row * (len(rows) * job.repeats) for _, row in per_row), Need())
-    is_remote = any(model.remote for model in models)
-    if is_capped(models[0].ledger) or (is_remote and is_large(scoring)) or len(rows) <= 500:
-        uncached = (row * uncached_attempts(entry, job, dataset, rows) for entry, row in per_row)
-        scoring = sum(uncached, Need())
-    searches = [search(entry, row) for entry, row in per_row]
-    return Forecast(scoring, searches, job.budget, is_remote, all(m.price for m in models))
-
-
 def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
     """Each job's budget, all shrunk in step until the jobs fit the caps together."""
     budgets = [each.budget for each in forecasts]
     smallest = [min(budget, SMALLEST_BUDGET) for budget in budgets]
-    scoring = sum((each.scoring for each in forecasts), Need())
-    refuse_if_over(caps, sum(map(Forecast.with_margin, forecasts, smallest), Need()), scoring)
-    while budgets != smallest and is_over(
-        caps, sum(map(Forecast.with_retries, forecasts, budgets), Need())
-    ):
-        budgets = [max(least, int(b * 0.99)) for least, b in zip(smallest, budgets, strict=True)]
+    if is_over(caps, least := together(map(Forecast.with_margin, forecasts, smallest))):
+        raise cap_too_small(caps, least, together(each.scoring for each in forecasts))
+    while budgets != smallest:
+        if not is_over(caps, together(map(Forecast.with_retries, forecasts, budgets))):
+            break
+        budgets = [max(floor, int(b * 0.99)) for floor, b in zip(smallest, budgets, strict=True)]
     return budgets
 
 
@@ -177,7 +48,7 @@ def make_plan(
 ) -> Plan:
     """The plan of one job, or of several under one cap."""
     totals = list(map(Forecast.total, forecasts, budgets))
-    total, scoring = sum(totals, Need()), sum((each.scoring for each in forecasts), Need())
+    total, scoring = together(totals), together(each.scoring for each in forecasts)
     remote = (need for need, each in zip(totals, forecasts, strict=True) if each.is_remote)
     return Plan(
         budget=max(budgets),
@@ -186,28 +57,22 @@ def make_plan(
         cost=total.cost if all(each.is_priced for each in forecasts) else None,
         scoring_calls=round(scoring.calls),
         scoring_cost=scoring.cost * COST_MARGIN + scoring.dearest,
-        needs_confirmation=not is_capped(caps) and is_large(sum(remote, Need())),
+        needs_confirmation=not is_capped(caps) and together(remote).is_large,
         **about,
     )
 
 
-def is_capped(caps: ModelOptions | Ledger) -> bool:
-    return caps.max_calls is not None or caps.max_cost is not None
-
-
-def is_large(need: Need) -> bool:
-    return need.calls > ASK_ABOVE_CALLS or need.cost > ASK_ABOVE_COST
-
-
 def is_over(caps: ModelOptions, need: Need) -> bool:
-    over_calls = caps.max_calls is not None and round(need.calls) > caps.max_calls
-    return over_calls or (caps.max_cost is not None and need.cost_to_finish > caps.max_cost)
+    over_cost = caps.max_cost is not None and need.cost_to_finish > caps.max_cost
+    return over_cost or is_over_calls(caps, need)
 
 
-def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
-    if not is_over(caps, least):
-        return
-    if caps.max_calls is not None and round(least.calls) > caps.max_calls:
+def is_over_calls(caps: ModelOptions, need: Need) -> bool:
+    return caps.max_calls is not None and round(need.calls) > caps.max_calls
+
+
+def cap_too_small(caps: ModelOptions, least: Need, reserve: Need) -> PromptliftError:
+    if is_over_calls(caps, least):
         cap, need = f"--max-calls {caps.max_calls}", f"{least.calls:,.0f} calls"
         options = "--repeats or --limit"
     else:
@@ -215,7 +80,7 @@ def refuse_if_over(caps: ModelOptions, least: Need, reserve: Need) -> None:
         if isinstance(caps, Job) and caps.kind == "optimize" and caps.demos:
             options += ", or add --no-demos"
         need = f"${math.ceil(least.cost_to_finish * 1e4) / 1e4:.4f} to be safe"
-    raise PromptliftError(
+    return PromptliftError(
         f"{cap} is too small: this run needs {need}, with {reserve.calls:,.0f} calls to score "
         f"the rows. Raise the cap, or lower {options}."
     )

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from promptlift.data import Example
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError, explain
-from promptlift.experiments.job import DataOptions, as_list
+from promptlift.experiments.job import DataOptions, listed
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import CHECK_SUFFIX, Store
 from promptlift.files import read_text, write_whole
@@ -117,4 +117,4 @@ def is_on_same_server(given: dict[str, Any], arm: Arm) -> bool:
     if "base_url" in given:
         return False
     others = tuple(prefix for prefix in PROVIDERS if not arm.model.name.startswith(prefix))
-    return not any(name.startswith(others) for name in as_list(given.get("model")))
+    return not any(name.startswith(others) for name in listed(given.get("model")))

@@ -20,6 +20,7 @@ from promptlift.programs import Program, Stage
 
 WHOLE = "whole"
 """The context in which a run's JSON keeps what is private. Only the store asks for it."""
+HOW_TO_RESUME = " The same command resumes it."
 WITHHELD = "(withheld, as the dataset is private)"
 
 
@@ -91,7 +92,7 @@ class Run(BaseModel):
     cost: float | None = None
     seconds: float = 0.0
     winner: str | None = None
-    conclusion: str = "The run has not finished. The same command resumes it."
+    conclusion: str = "The run has not finished." + HOW_TO_RESUME
     notes: list[str] = []
     constant_score: ConstantScore | None = None
     """What always giving the commonest answer would score on the same rows."""

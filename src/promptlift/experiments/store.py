@@ -131,9 +131,9 @@ class Store:
         query = "SELECT id FROM runs WHERE json_extract(record, '$.cell') = ? ORDER BY created"
         return [self.load(run_id) for (run_id,) in self.db.execute(query, (cell,)).fetchall()]
 
-    def runs(self, limit: int = -1) -> list[Run]:
+    def runs(self) -> list[Run]:
         """The newest first."""
-        found = self.db.execute("SELECT record FROM runs ORDER BY created DESC LIMIT ?", (limit,))
+        found = self.db.execute("SELECT record FROM runs ORDER BY created DESC")
         return [Run.model_validate(json.loads(record)) for (record,) in found]
 
     def load(self, run_id: str) -> Run:

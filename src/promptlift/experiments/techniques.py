@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from promptlift.experiments.entries import BASELINE
 from promptlift.experiments.job import TechniqueOptions
+from promptlift.experiments.loading import load_data
 from promptlift.experiments.run import Arm, Run
-from promptlift.experiments.setting import load_data
 from promptlift.experiments.store import Store
 from promptlift.measure.statistics import Estimate, Verdict
 from promptlift.programs import technique_names, template

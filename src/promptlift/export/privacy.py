@@ -2,7 +2,7 @@
 
 from promptlift.data.example import folded_text
 from promptlift.errors import PromptliftError
-from promptlift.experiments.setting import load_data
+from promptlift.experiments.loading import load_data
 from promptlift.export.subject import Subject
 
 SHORTEST_QUOTE = 10

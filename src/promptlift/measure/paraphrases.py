@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from promptlift.data import Example, Task, sample
 from promptlift.errors import PromptliftError
+from promptlift.measure.statistics import ROUNDING
 from promptlift.measure.summary import Slice
 from promptlift.programs import Program
 
@@ -59,5 +60,5 @@ def wording_effect(scores: list[float], dealt: list[int]) -> Wording:
         scores=[Slice(value=mean, rows=count) for mean, count in zip(means, rows, strict=True)],
         spread=spread,
         chance=chance,
-        matters=spread > chance + 1e-9,
+        matters=spread > chance + ROUNDING,
     )

@@ -12,6 +12,8 @@ from pydantic import BaseModel
 Verdict = Literal["better", "worse", "within noise"]
 
 ALPHA = 0.05
+ROUNDING = 1e-9
+"""Equal scores that are averaged in another order may differ in their last digit."""
 UNSEEN = 0.5
 """Allowance for a row unlike those seen. Near 0 and 1, samples show too little spread."""
 EXACT_GROUPS = 16
@@ -104,7 +106,7 @@ def sign_flip_p(totals: Sequence[float]) -> float:
     import numpy as np
 
     sizes = np.sort(np.abs([total for total in totals if abs(total) > 1e-12]))
-    observed = abs(sum(totals)) - 1e-9
+    observed = abs(sum(totals)) - ROUNDING
     if len(sizes) > SAMPLED_GROUPS:
         return min(1.0, math.erfc(observed / math.sqrt(2 * (sizes**2).sum())))
     if len(sizes) <= EXACT_GROUPS:

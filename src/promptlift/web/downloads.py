@@ -12,7 +12,7 @@ from fastapi import Response
 
 from promptlift.data.example import as_text
 from promptlift.errors import PromptliftError
-from promptlift.experiments.rows import Row
+from promptlift.experiments.pairing import Row
 from promptlift.experiments.run import Arm, Run
 from promptlift.export import FORMS, Export, export_files
 

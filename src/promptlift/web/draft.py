@@ -11,8 +11,8 @@ from promptlift.data.checks import run_gold_code
 from promptlift.errors import PromptliftError
 from promptlift.experiments.background import JobQueue
 from promptlift.experiments.experiment import Experiment
+from promptlift.experiments.loading import load_data
 from promptlift.experiments.plan import Plan
-from promptlift.experiments.setting import load_data
 from promptlift.grading import GRADERS
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 
 from promptlift.experiments.leaderboard import leaderboard
-from promptlift.experiments.rows import against_baseline, compare_runs, every_arm
+from promptlift.experiments.pairing import against_baseline, compare_runs, every_arm
 from promptlift.export import export_files
 from promptlift.report.html import STYLESHEET, Result, report
 from promptlift.web import downloads

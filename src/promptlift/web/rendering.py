@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from promptlift.errors import PromptliftError
 from promptlift.experiments.background import JobQueue, can_resume
-from promptlift.experiments.run import Run
+from promptlift.experiments.run import HOW_TO_RESUME, Run
 from promptlift.experiments.store import Store
 from promptlift.report.html import environment, prompt_lines
 
@@ -39,7 +39,7 @@ FIELDS = {
 
 
 def in_page_words(message: str) -> str:
-    message = message.replace(" The same command resumes it.", "")
+    message = message.replace(HOW_TO_RESUME, "")
     return re.sub(r"--[a-z-]+", lambda flag: quoted_field(flag[0]), message)
 
 

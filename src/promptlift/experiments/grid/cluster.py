@@ -13,11 +13,11 @@ from distributed import Client, Future, KilledWorker, Queue
 
 from promptlift.errors import PromptliftError
 from promptlift.experiments import records
+from promptlift.experiments.forecast import Need
 from promptlift.experiments.grid.cell import Cell, Engines, Finished
 from promptlift.experiments.grid.file import with_files
 from promptlift.experiments.grid.purse import Purse
 from promptlift.experiments.grid.worker import Parcel, run_cell
-from promptlift.experiments.plan import Need
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Rows, Store
 from promptlift.grading.registry import GRADERS

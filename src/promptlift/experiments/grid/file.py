@@ -21,7 +21,7 @@ NOT_OPTIONS = {"kind", "searchers", "beside", "sample_seed"}
 OPTIONS = (Job.model_fields.keys() | SPELLINGS.keys()) - NOT_OPTIONS
 
 
-def listed(value: Any) -> Any:
+def in_a_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
@@ -30,7 +30,7 @@ def named_by(key: str) -> BeforeValidator:
     return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
 
 
-Numbers = Annotated[list[int], BeforeValidator(listed), Field(min_length=1)]
+Numbers = Annotated[list[int], BeforeValidator(in_a_list), Field(min_length=1)]
 
 
 class Settings(BaseModel):
@@ -40,7 +40,9 @@ class Settings(BaseModel):
 
     models: Several = []
     techniques: Names = []
-    optimizers: Annotated[list[Annotated[Searcher, named_by("algo")]], BeforeValidator(listed)] = []
+    optimizers: Annotated[
+        list[Annotated[Searcher, named_by("algo")]], BeforeValidator(in_a_list)
+    ] = []
     seeds: Numbers = [0]
     budgets: Numbers = [Job.model_fields["budget"].default]
     metrics: Annotated[Names, Field(min_length=1)] = ["quality"]
@@ -105,7 +107,7 @@ class ExperimentFile(Settings):
     ran_by: str = ""
     focus: str | None = None
     """The arm that the report compares with each of the others."""
-    datasets: Annotated[list[Annotated[Test, named_by("dataset")]], BeforeValidator(listed)] = []
+    datasets: Annotated[list[Annotated[Test, named_by("dataset")]], BeforeValidator(in_a_list)] = []
     groups: dict[str, Annotated[Names, Field(min_length=1)]] = {}
 
     @model_validator(mode="after")
@@ -127,10 +129,8 @@ class ExperimentFile(Settings):
             raise ValueError(f"groups: {min(odd)} must be both in `datasets` and in one group")
         if not self.datasets:
             raise ValueError("datasets: name at least one")
-        if (
-            sum(len(t.models or [1]) * len(t.seeds) * len(t.budgets) for t in self.tests)
-            > MOST_CELLS
-        ):
+        cells = sum(len(t.models or [1]) * len(t.seeds) * len(t.budgets) for t in self.tests)
+        if cells > MOST_CELLS:
             raise ValueError(f"it has over {MOST_CELLS:,} cells. Split it into several files")
         return self
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
-from promptlift.experiments import setting
+from promptlift.experiments import loading
 from promptlift.experiments.experiment import Watcher
+from promptlift.experiments.forecast import Forecast, Need
 from promptlift.experiments.grid.cell import Cell, Engines, Finished
 from promptlift.experiments.grid.file import ExperimentFile, Test, locate, relative_to
 from promptlift.experiments.grid.purse import Purse
 from promptlift.experiments.job import DataOptions, ModelOptions
-from promptlift.experiments.plan import Forecast, Need, fit_budgets, make_plan
+from promptlift.experiments.plan import fit_budgets, make_plan
 from promptlift.experiments.run import Run
 from promptlift.experiments.store import Store
 from promptlift.files import blaming
@@ -83,7 +84,7 @@ class Grid:
                     yield cell, experiment.forecast
 
     def _load(self, test: Test, options: DataOptions) -> Dataset:
-        dataset = setting.load_data(options)
+        dataset = loading.load_data(options)
         graders = (name for row in dataset.scored for name in dataset.graders_for(row))
         known = list(dict.fromkeys(["quality", "pass_all", *graders]))
         if unknown := [name for name in test.metrics if name not in known]:

@@ -2,8 +2,8 @@
 
 import math
 
+from promptlift.experiments.forecast import Need, together
 from promptlift.experiments.job import ModelOptions
-from promptlift.experiments.plan import Need
 
 Caps = tuple[int | None, float | None]
 
@@ -18,7 +18,7 @@ class Purse:
 
     def allow(self, cell: int, share: float = 1) -> Caps:
         """Add a share of what no cell holds to this one's, and say what it may still spend."""
-        max_calls, max_cost, held = self.caps.max_calls, self.caps.max_cost, sum(self.held, Need())
+        max_calls, max_cost, held = self.caps.max_calls, self.caps.max_cost, together(self.held)
         calls = math.ceil(((max_calls or 0) - held.calls) * share)
         self.held[cell] += Need(calls, 0, ((max_cost or 0) - held.cost) * share)
         left = self.held[cell] + self.spent[cell] * -1

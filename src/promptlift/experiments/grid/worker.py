@@ -12,10 +12,10 @@ from typing import Any
 
 from distributed import Queue, get_client
 
+from promptlift.experiments.forecast import Need
 from promptlift.experiments.grid.cell import Cell, Engines
 from promptlift.experiments.grid.file import with_files
 from promptlift.experiments.grid.purse import Caps
-from promptlift.experiments.plan import Need
 from promptlift.experiments.store import Store
 from promptlift.grading.registry import GRADERS, Grader
 from promptlift.models import Ledger, NoReplyError, Reply

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from promptlift.errors import PromptliftError
 from promptlift.experiments.findings import ranked
-from promptlift.experiments.rows import Pairing, against_baseline
+from promptlift.experiments.pairing import Pairing, against_baseline
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import Store
 from promptlift.report.html.environment import STYLESHEET, environment

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from promptlift.data import Example
 from promptlift.data.example import sorted_json
 from promptlift.errors import PromptliftError
+from promptlift.experiments.findings import quality_of
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import RowScore, Store, StoredOutcome
-from promptlift.measure.statistics import Comparison, compare
+from promptlift.measure.statistics import ROUNDING, Comparison, compare
 
 PAGE_SIZE = 25
-TOLERANCE = 1e-9
-"""Equal scores that are averaged in another order may differ in their last digit."""
 
 
 class Pair(NamedTuple):
@@ -29,8 +28,8 @@ class Pair(NamedTuple):
 
 FILTERS: dict[str, Callable[[Pair], bool]] = {
     "all": lambda pair: True,
-    "fixed": lambda pair: pair.after.quality > pair.before.quality + TOLERANCE,
-    "broken": lambda pair: pair.after.quality < pair.before.quality - TOLERANCE,
+    "fixed": lambda pair: pair.after.quality > pair.before.quality + ROUNDING,
+    "broken": lambda pair: pair.after.quality < pair.before.quality - ROUNDING,
     "failed": lambda pair: pair.after.quality < 1,
     "unstable": lambda pair: pair.after.answers > 1,
 }
@@ -188,7 +187,7 @@ def challenger(run: Run) -> Arm:
     baseline, *rivals = run.results
     if (winner := run.arm()) is not baseline:
         return winner
-    return max(rivals, key=lambda arm: arm.quality.value if arm.quality else 0, default=baseline)
+    return max(rivals, key=quality_of, default=baseline)
 
 
 def against_baseline(store: Store, run: Run, arm: str | None = None) -> Pairing:
