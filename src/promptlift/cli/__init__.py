@@ -8,7 +8,7 @@ import gc
 import os
 import sys
 
-from promptlift.cli import (
+from promptlift.cli import (  # noqa: F401  Each adds its commands to the app.
     check,
     datasets,
     export,
@@ -22,19 +22,7 @@ from promptlift.cli import (
 from promptlift.cli.app import app
 from promptlift.errors import PromptliftError
 
-__all__ = [
-    "app",
-    "check",
-    "datasets",
-    "export",
-    "grid",
-    "leaderboard",
-    "main",
-    "measuring",
-    "runs",
-    "techniques",
-    "web",
-]
+__all__ = ["app", "main"]
 
 
 def main(arguments: list[str] | None = None) -> None:

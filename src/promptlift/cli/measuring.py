@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import typer
+from pydantic import BaseModel
 
 from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
 from promptlift.errors import PromptliftError
@@ -11,6 +12,7 @@ from promptlift.experiments.job import (
     BudgetOptions,
     DataOptions,
     Job,
+    Kind,
     MeasureOptions,
     ModelOptions,
     ProgramOptions,
@@ -25,31 +27,18 @@ if TYPE_CHECKING:
 SHARED = (DataOptions, ProgramOptions, ModelOptions, MeasureOptions)
 
 
-@app.command()
-@takes(*SHARED, BudgetOptions)
-def benchmark(
-    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
-) -> None:
-    """Measure one prompt, technique or program."""
-    carry_out(Job.of(kind="benchmark", **options), dry_run, yes, as_json)
+def add_command(kind: Kind, own: type[BaseModel], help: str) -> None:
+    @app.command(kind, help=help)
+    @takes(*SHARED, own)
+    def command(
+        dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
+    ) -> None:
+        carry_out(Job.of(kind=kind, **options), dry_run, yes, as_json)
 
 
-@app.command()
-@takes(*SHARED, BudgetOptions)
-def compare(
-    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
-) -> None:
-    """Rank prompts, techniques or models against a baseline."""
-    carry_out(Job.of(kind="compare", **options), dry_run, yes, as_json)
-
-
-@app.command()
-@takes(*SHARED, SearchOptions)
-def optimize(
-    dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
-) -> None:
-    """Search for a better prompt, and measure its held-out gain."""
-    carry_out(Job.of(kind="optimize", **options), dry_run, yes, as_json)
+add_command("benchmark", BudgetOptions, "Measure one prompt, technique or program.")
+add_command("compare", BudgetOptions, "Rank prompts, techniques or models against a baseline.")
+add_command("optimize", SearchOptions, "Search for a better prompt, and measure its held-out gain.")
 
 
 def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
