@@ -59,6 +59,7 @@ def test_no_row_drops_out(tmp_path, serve, reply, score, kind):
     assert (run.status, arm.quality.value) == ("complete", score)
     assert arm.error_kinds == ({kind: 1} if kind else {})
     assert any("--max-tokens" in note for note in run.notes) == (kind == "cut off")
+    assert any(note.startswith("1 reply was cut off") for note in run.notes) == (kind == "cut off")
 
 
 def test_a_server_without_schemas_runs_every_arm_unconstrained(tmp_path, serve):
@@ -146,3 +147,12 @@ def test_a_dollar_cap_holds_and_the_run_completes(tmp_path, serve):
     run = promptlift.optimize(parity_file(tmp_path), **options, **on(serve(billed)))
     assert (run.status, run.results[1].search.budget < 300) == ("complete", True)
     assert run.cost <= 0.6
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_prompt_file_is_sent_the_same_however_it_was_saved(tmp_path, serve, encoding):
+    prompt, server = tmp_path / "prompt.txt", serve(lambda body: "7")
+    prompt.write_bytes("Add up.\r\nSé breve.".encode(encoding))
+    rows = write_rows(tmp_path, [{"input": "3 + 4", "expected": 7}])
+    promptlift.benchmark(rows, prompt=prompt, repeats=1, **on(server))
+    assert server.requests[0]["messages"][0]["content"] == "Add up.\nSé breve."
