@@ -9,7 +9,7 @@ from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, table
 
 SMALL_ROWS, LARGE_ROWS, STORED_RUNS = 100, 5000, 300
 OPTIMIZERS = ("race", "native", "mipro", "gepa", "bootstrap", "all")
-COMPARED = "chain-of-thought,retrieved-few-shot"
+COMPARED = "zero-shot-cot,retrieved-few-shot"
 
 IN_PYTHON = """
 import json, sys, promptlift

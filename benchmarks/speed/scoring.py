@@ -19,11 +19,11 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
         tool(Trial.fresh(bench, 10))  # Compiles bytecode, and reads the tool's files from disk.
     ours, theirs = Trial.fresh(bench, rows), Trial.fresh(bench, rows)
     ours.promptlift()
-    theirs.dspy(cache=True)
     timings = {
         "promptlift": median(lambda: Trial.fresh(bench, rows).promptlift(), 3),
         "promptlift, again from its cache": median(ours.promptlift, 3),
         "dspy.Evaluate": median(lambda: Trial.fresh(bench, rows).dspy(), 3),
+        "dspy.Evaluate, with its cache on": theirs.dspy(cache=True),
         "dspy.Evaluate, again from its cache": median(lambda: theirs.dspy(cache=True), 3),
         **{name: tool(Trial.fresh(bench, rows)) for name, tool in slow_peers.items()},
     }
