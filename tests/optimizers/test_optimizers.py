@@ -2,6 +2,8 @@
 
 import json
 import re
+import signal
+import subprocess
 import sys
 import threading
 
@@ -142,6 +144,28 @@ def test_a_failure_in_one_search_ends_them_all_with_its_own_message(tmp_path, se
     server = serve(lambda body: error(401, "no") if ticket(body) is None else label("even"))
     with pytest.raises(promptlift.PromptliftError, match="key"):
         optimize(tmp_path, server, "all", proposer_model="stronger")
+
+
+def test_ctrl_c_during_several_searches_leaves_only_json_on_standard_output(tmp_path, serve):
+    searching, reported = threading.Event(), threading.Event()
+
+    def script(body):
+        if len(server.requests) > 30:
+            searching.set()
+            reported.wait(30)
+        return teachable(body)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    server = serve(script)
+    options = ["--dataset", parity_file(tmp_path), "--model", "m", "--base-url", server.url]
+    command = [sys.executable, "-um", "promptlift", "optimize", "--algo", "all", "--json", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert searching.wait(60)
+        process.send_signal(signal.SIGINT)
+        report = json.loads(process.stdout.readline())
+        reported.set()
+        assert process.stdout.read() == b""
+    assert (report["status"], process.returncode) == ("incomplete", 1)
 
 
 def test_a_preset_file_changes_settings(tmp_path, serve):

@@ -1,8 +1,7 @@
 """Optimizers: functions from a Program and a Search to the best Program found."""
 
-import io
 from collections.abc import Callable
-from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from promptlift.errors import PromptliftError
 from promptlift.measure.runner import for_each
 from promptlift.optimizers.preparation import lacks_demos, prepare
+from promptlift.optimizers.quiet import quiet
 from promptlift.optimizers.search import Account, BudgetSpent, Search
 from promptlift.paths import bundled
 from promptlift.programs import Program
@@ -106,11 +106,7 @@ def fit_together(fittings: list[Fitting], stop_all: Callable[[], None]) -> None:
     names = {each.chosen.optimizer for each in fittings if each.chosen}
     optimizers = {name: resolve_name(OPTIMIZERS[name]) for name in names}
     for_each(fittings, Fitting.prepare, len(fittings), stop_all)
-    with ExitStack() as quiet:
-        if any(OPTIMIZERS[name].startswith(STOCK) for name in names):
-            # DSPy prints as it goes. The streams are global, so this one thread swaps them.
-            quiet.enter_context(redirect_stdout(io.StringIO()))
-            quiet.enter_context(redirect_stderr(io.StringIO()))
+    with quiet() if any(OPTIMIZERS[name].startswith(STOCK) for name in names) else nullcontext():
         for_each(fittings, lambda each: each.optimize(optimizers), len(fittings), stop_all)
 
 
