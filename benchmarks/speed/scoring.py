@@ -69,9 +69,10 @@ def servers(bench: Bench) -> None:
 
 def sizes(bench: Bench) -> None:
     def rows() -> Iterator[Row]:
-        for count, repeats in ((10_000, 1), (100_000, 1), (100_000, 3)):
+        runs = [("First run", 1), ("From the cache", 1)]
+        for count, more in ((10_000, []), (100_000, [("Two repeats more", 3)])):
             trial = Trial.fresh(bench, bench.rows(count))
-            for name in ("First run", "From the cache")[: 2 if repeats == 1 else 1]:
+            for name, repeats in runs + more:
                 timing = trial.promptlift(repeats)
                 each = f"{1000 * timing.wall / (trial.rows * repeats):.3f}"
                 yield [name, f"{trial.rows:,}", repeats, *timing.costs, each]

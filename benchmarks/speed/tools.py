@@ -30,7 +30,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.file = task.rows_file(self.bench.folder, self.rows)
-        self.has_run = False
+        self.cached_repeats = 0
         self.tally: Tally = self.server.tally()
 
     def promptlift(self, repeats: int = 1) -> Timing:
@@ -86,8 +86,8 @@ class Trial:
 
     def _verify(self, tool: str, score: float, repeats: int = 1) -> None:
         self.tally = self.server.tally()
-        calls = 0 if self.has_run else self.rows * repeats
-        self.has_run = True
+        calls = self.rows * (repeats - self.cached_repeats)
+        self.cached_repeats = repeats
         if self.tally.answered != calls or abs(score - task.SCORE) > 1e-6:
             sys.exit(
                 f"{tool} made {self.tally.answered} calls and scored {score}, "
