@@ -1,6 +1,7 @@
 """The tables of an experiment's report. Each is its headers and its rows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from statistics import fmean
 from typing import TypeVar
 
@@ -45,20 +46,23 @@ def summary_table(pools: Sequence[Pool]) -> Table:
         mark = {"better": " ▲", "worse": " ▼"}.get(arm.against_baseline.verdict, "")
         return interval(arm.gain, signed=True) + mark
 
-    def row(name: str) -> list[object]:
-        arms = [pool.arms[name] for pool in pools if name in pool.arms]
-        return [
-            name,
-            *(on(pool, name) for pool in pools),
-            interval(mean_gain(pools, name), signed=True),
-            whole(fmean(arm.search_calls for arm in arms)),
-            whole(fmean(arm.search_tokens for arm in arms)),
-            whole(fmean(arm.tokens_per_example for arm in arms)),
-        ]
+    def mean_of(figure: Callable[[PooledArm], float]) -> Callable[[str], str]:
+        return lambda name: whole(fmean(figure(p.arms[name]) for p in pools if name in p.arms))
 
-    costs = ["Search calls", "Search tokens", "Tokens/row"]
-    headers = ["Arm", *(pool.test for pool in pools), "Mean gain", *costs]
-    return headers, list(map(row, arm_names(pools)))
+    def over_sets(name: str) -> str:
+        return interval(mean_gain(pools, name) if pools[1:] else None, signed=True)
+
+    return table(
+        {name: name for name in arm_names(pools)},
+        "Arm",
+        {
+            **{pool.test: partial(on, pool) for pool in pools},
+            "Mean gain": over_sets,
+            "Search calls": mean_of(lambda arm: arm.search_calls),
+            "Search tokens": mean_of(lambda arm: arm.search_tokens),
+            "Tokens/row": mean_of(lambda arm: arm.tokens_per_example),
+        },
+    )
 
 
 def pool_table(pool: Pool) -> Table:
