@@ -13,7 +13,7 @@ instruction: |-
   - List each person or place once, in the fullest form that the text gives. A name counts even in a negative statement.
   - Places are geographic: towns, regions, countries, streets and natural features.
   - Leave out nationalities, languages, unnamed roles, organisations, and things named after a person or place.
-  Reply with JSON only: {"people": [...], "places": [...]}. Use an empty list where there are none.
+  Reply with only a JSON object with the keys "people", "places", each a list of strings, empty where there are none.
 paraphrases:
   - |-
     Find every person and every geographic place (town, region, country, street, natural feature) that the text names, even in a negative statement. Give each once, in its fullest form, spelled as in the text, minus any title, leading "the" or possessive 's. Nationalities, languages, unnamed roles, organisations and things named after a person or place do not count. Answer only with the JSON {"people": [...], "places": [...]}, leaving a list empty if nothing fits.

@@ -22,7 +22,7 @@ about:
   - The corpus is public, so a model may have been trained on it.
   public: true
 instruction: 'List the people, the places and the organizations that the sentence names. Buildings
-  do not count as places. Copy each name exactly as it is written, once. Reply with only JSON: {"people":
-  [...], "places": [...], "organizations": [...]}. Use an empty list where there are none.'
+  do not count as places. Copy each name exactly as it is written, once. Reply with only a JSON object
+  with the keys "people", "places", "organizations", each a list of strings, empty where there are none.'
 graders: [field_f1, exact_match, json_validity, json_schema, schema_shape]
 max_tokens: 192

@@ -14,7 +14,7 @@ instruction: |-
   - account: signing in, security, profile details, members and their access, personal data
   - shipping: dispatch, delivery, tracking, return labels, and items that arrive damaged, wrong or incomplete
   If the ticket touches several topics, choose by what the customer needs done now.
-  Reply with JSON only: {"label": "..."}, where the label is billing, technical, account or shipping.
+  Reply with a JSON object that gives the label under "label".
 paraphrases:
   - |-
     A customer of a smart-home shop (devices, an app, a subscription) wrote this ticket. Which team should take it? "billing" handles charges, refunds, invoices, prices, payment methods and subscription changes or cancellations. "technical" handles faults, bugs, set-up and use of devices and the app. "account" handles sign-in, security, profile details, members' access and personal data. "shipping" handles dispatch, delivery, tracking, return labels and damaged, wrong or incomplete deliveries. Where topics mix, go by what the customer needs done now. Answer only with the JSON {"label": "..."}.

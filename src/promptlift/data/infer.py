@@ -190,13 +190,13 @@ def _instruction(task: Task, examples: list[Example], graders: set[str], golds: 
     listed = ", ".join(map(as_text, task.labels or ()))
     if task.labels and len(_headlines(task, examples)) == 1 and not any(map(_is_structured, golds)):
         field = answer_property(schema)
-        form = f'with JSON: {{"{field}": <the label>}}' if field else "with the label alone"
-        return f"Classify the input as exactly one of these labels: {listed}. Reply {form}."
+        form = f'a JSON object that gives the label under "{field}"' if field else "the label alone"
+        return f"Classify the input as exactly one of these labels: {listed}. Reply with {form}."
     if schema:
         choice = f" Choose among these labels: {listed}." if listed else ""
         return (
-            f"Extract the information from the input.{choice} Reply with only JSON of this form: "
-            f"{_sketch(schema)}. Leave a value empty when the input does not give it."
+            f"Extract the information from the input.{choice} Reply with only JSON: "
+            f"{_in_words(schema)}. Leave a value empty when the input does not give it."
         )
     if "unit_tests" in graders:
         return "Write Python code that solves the task. Reply with one fenced code block."
@@ -207,17 +207,18 @@ def _instruction(task: Task, examples: list[Example], graders: set[str], golds: 
     return "Respond to the input. Reply with the answer alone."
 
 
-def _sketch(schema: Any) -> str:
-    """A schema as a person would jot it: {"people": [string], "year": integer or null}."""
+def _in_words(schema: Any) -> str:
+    """A schema in words. Shown a sketch such as {"people": [...]}, small models copy it empty."""
     if not isinstance(schema, dict):
         return "any"
     if "enum" in schema:
         return " or ".join(map(to_json, schema["enum"]))
     if "properties" in schema:
-        fields = (f"{to_json(key)}: {_sketch(each)}" for key, each in schema["properties"].items())
-        return "{" + ", ".join(fields) + "}"
+        keys = (f"{to_json(key)} ({_in_words(each)})" for key, each in schema["properties"].items())
+        return f"an object with the keys {', '.join(keys)}"
     if "items" in schema:
-        return f"[{_sketch(schema['items'])}, ...]"
+        item = _in_words(schema["items"])
+        return f"a list of {item}s" if item.isalpha() else f"a list whose items are each {item}"
     types = schema.get("type", "any")
     return types if isinstance(types, str) else " or ".join(types)
 
@@ -230,7 +231,7 @@ def _notes(task: Task, given: dict[str, Any]) -> list[str]:
         hint = ", or name the classes with --labels" if "token_f1" in task.graders else ""
         notes.append(f"Graders: {', '.join(task.graders)} (set with --grader{hint}).")
     if task.answer_schema and "answer_schema" not in given:
-        notes.append(f"Answer schema: {_sketch(task.answer_schema)} (set with --schema).")
+        notes.append(f"Answer schema: {_in_words(task.answer_schema)} (set with --schema).")
     if not given.get("instruction"):
         notes.append(f"Instruction: {task.instruction} (set with --task)")
     return notes
