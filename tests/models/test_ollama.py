@@ -112,3 +112,16 @@ def test_a_missing_model_names_the_fix(ollama, model_at):
 def test_the_forms_of_ollama_host(monkeypatch, setting, url):
     monkeypatch.setenv("OLLAMA_HOST", setting)
     assert address() == url
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        Raw(body={"message": {"role": "assistant", "content": "0000"}, "done": False}),
+        Raw(500, {"error": "prediction aborted, token repeat limit reached"}),
+    ],
+)
+def test_a_reply_stopped_for_looping_is_cut_off_and_not_retried(ollama, model_at, response):
+    ollama.script = in_turn(response)
+    assert model_at(name="ollama/scripted").complete(ask("hi")).finish == "length"
+    assert len(ollama.requests) == 1

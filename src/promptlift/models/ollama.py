@@ -16,6 +16,7 @@ LISTING_SECONDS = 3
 USUAL_WINDOWS = [2**power for power in range(11, 19)]
 USUAL_CUTS = {*USUAL_WINDOWS, *(window // 2 + 2 for window in USUAL_WINDOWS[1:])}
 CUT_PROMPT = "Ollama seems to have cut this prompt to fit its window. Give it a larger context."
+LOOPED = "Ollama stopped it for repeating one token."
 
 
 class Ollama(Provider):
@@ -45,6 +46,8 @@ class Ollama(Provider):
         try:
             answer = self._endpoint.call("/api/chat", body, self._timeout)
         except StatusError as error:
+            if "token repeat limit" in error.text:
+                return Reply("", "length", LOOPED, estimate_tokens(request.messages))
             if error.blames_prompt:
                 return Reply("", "rejected", f"{error.text} (num_ctx is {self._context})")
             return error.as_rejection(
@@ -53,6 +56,9 @@ class Ollama(Provider):
                 name_fix=f"Run `ollama pull {self._tag}`.",
             )
         message, reason = answer.get("message"), answer.get("done_reason")
+        if isinstance(message, dict) and message.get("content") and not answer.get("done"):
+            # Older releases end a loop this way. A retry would loop again, so it is the reply.
+            return Reply(message["content"], "length", LOOPED, estimate_tokens(request.messages))
         if not isinstance(message, dict) or not answer.get("done") or reason in ("load", "unload"):
             raise AttemptError(f"Ollama at {self.base_url} answered with no completion.")
         input_tokens = answer.get("prompt_eval_count") or estimate_tokens(request.messages)
