@@ -35,10 +35,8 @@ class Track:
 
     def can_race(self) -> bool:
         """Whether the budget still runs a challenger further than a first, noisy round."""
-        return self.cost([self.leader], self.rounds[0]) + self.fresh_cost(2) <= self.search.left
-
-    def fresh_cost(self, rounds: int) -> int:
-        return self.rounds[:rounds][-1] * self.leader.most_calls
+        two_rounds = max(self.rounds[:2]) * self.leader.most_calls
+        return self.cost([self.leader], self.rounds[0]) + two_rounds <= self.search.left
 
     def cost(self, programs: Sequence[Program], rows: int) -> int:
         return sum(max(0, rows - len(self.outcomes(each))) * each.most_calls for each in programs)
@@ -89,18 +87,17 @@ class Track:
     def survivors(self, field: list[Program], size: int) -> list[Program]:
         """The best first, without those that are clearly behind it."""
         ranked = sorted(field, key=lambda program: -self.mean(program, size))
-        leads = (self.lead(ranked[0], program, size) for program in ranked)
-        margin = self.search.settings["drop_margin"]
-        return [
-            p for p, lead in zip(ranked, leads, strict=True) if lead.gain <= margin * lead.error
-        ]
+        return self.near_the_first(ranked, self.search.settings["drop_margin"], size)
+
+    def near_the_first(
+        self, ranked: list[Program], margin: float, rows: int | None = None
+    ) -> list[Program]:
+        """Those that trail the first by no more than `margin` standard errors."""
+        leads = ((program, self.lead(ranked[0], program, rows)) for program in ranked)
+        return [program for program, lead in leads if lead.gain <= margin * lead.error]
 
     def shortest_of_the_best(self, ranked: list[Program]) -> Program:
-        margin = self.search.settings["tie_margin"]
-        leads = (self.lead(ranked[0], program) for program in ranked)
-        tied = [
-            p for p, lead in zip(ranked, leads, strict=True) if lead.gain <= margin * lead.error
-        ]
+        tied = self.near_the_first(ranked, self.search.settings["tie_margin"])
         return min(tied, key=lambda each: fmean(outcome.tokens for outcome in self.outcomes(each)))
 
     def mean(self, program: Program, rows: int | None = None) -> float:

@@ -92,4 +92,4 @@ class Spotter:
             dict(sorted(labels.items(), key=lambda pair: row.input.find(pair[0]))),
             ensure_ascii=False,
         )
-        return {"values": {**row.variables, "input": row.input}, "reply": reply, "group": row.group}
+        return {"values": row.values, "reply": reply, "group": row.group}
