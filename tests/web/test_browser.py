@@ -44,6 +44,7 @@ def page(browser):
 def press(page, control, key="Enter"):
     """Reach a control with Tab alone, see that its focus shows, and press a key."""
     control.wait_for()
+    page.wait_for_load_state()
     for _ in range(100):
         page.keyboard.press("Tab")
         if control.evaluate("control => control === document.activeElement"):
@@ -73,6 +74,7 @@ def test_from_upload_to_export_by_keyboard(page, serve, tmp_path):
     page.get_by_label("Server address").fill(server.url)
     press(page, page.get_by_role("button", name="Estimate"))
     assert "baseline, native" in page.get_by_role("status").inner_text()
+    page.wait_for_load_state()  # The estimate shows before the script that removes it has run.
     page.get_by_label("Repeats").fill("1")
     assert page.get_by_role("status").count() == 0
     assert server.requests == []
