@@ -85,6 +85,9 @@ class Server(ThreadingHTTPServer):
         """Go down as a killed server does, open connections included."""
         self.shutdown()
         self.server_close()
+        self.hang_up()
+
+    def hang_up(self):
         for connection in self.connections:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)

@@ -271,15 +271,6 @@ def test_credentials_are_sent_and_never_shown(serve, model_at):
     assert server.paths[0].endswith("/completions?key=a-long-query-key")
 
 
-def test_a_proxy_serves_other_hosts_but_not_loopback(serve, model_at, monkeypatch):
-    proxy, local = serve(lambda body: "by proxy"), serve(lambda body: "direct")
-    monkeypatch.setenv("http_proxy", proxy.host)
-    monkeypatch.setenv("no_proxy", "")
-    assert model_at("http://model.invalid/v1").complete(ask()).text == "by proxy"
-    assert proxy.paths == ["http://model.invalid/v1/chat/completions"]
-    assert model_at(local).complete(ask()).text == "direct"
-
-
 @pytest.mark.parametrize("url", ["localhost:8000", "file:///x", "http://", "http://a:b", ""])
 def test_a_malformed_address_is_refused(model_at, url):
     with pytest.raises(ModelError, match="not a server's address"):

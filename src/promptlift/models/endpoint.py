@@ -3,9 +3,11 @@
 import json
 import os
 import re
+from base64 import b64encode
 from ipaddress import ip_address
+from string import punctuation
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from promptlift.models.call import ModelError
 from promptlift.models.failures import (
@@ -18,94 +20,80 @@ from promptlift.models.failures import (
 )
 
 if TYPE_CHECKING:
-    import urllib3
-
-CONNECT_SECONDS = 10
-MAX_RESPONSE_BYTES = 64 * 2**20
-MAX_CONNECTIONS = 1024
+    from promptlift.models.connection import Connection, Response
 
 
 class Endpoint:
-    """A pool of connections to the server under one base address. It never follows a redirect."""
+    """The connections to the server under one base address. Safe to call from many threads."""
 
     def __init__(self, url: str, key: str | None = None) -> None:
-        import urllib3
-
         self.url = without_credentials(url)
         try:
             parts = urlsplit(url)
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError
-            urllib3.util.parse_url(url)
         except ValueError:
             raise ModelError(
                 f"{self.url!r} is not a server's address. Give one like http://localhost:8000/v1."
             ) from None
         self.loopback = _is_loopback(parts.hostname)
         self.query = f"?{parts.query}" if parts.query else ""
+        self._is_secure = parts.scheme == "https"
+        self._proxy = "" if self.loopback else _proxy_for(self.url)
         self._headers = {"Content-Type": "application/json", "User-Agent": "promptlift"}
         if parts.username:
-            self._headers["Authorization"] = _basic_authorization(url)
+            login = unquote(f"{parts.username}:{parts.password or ''}")
+            self._headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         elif key:
             self._headers["Authorization"] = f"Bearer {key}"
         self._secrets = [
             self._headers.get("Authorization", "").partition(" ")[2],
             unquote(parts.password or ""),
+            self._proxy.rpartition("@")[0],
             *(value for _, value in parse_qsl(parts.query) if len(value) > 12),
         ]
-        proxy = None if self.loopback else _proxy_manager(self.url)
-        self._manager = proxy or urllib3.PoolManager(maxsize=MAX_CONNECTIONS)
-        # Going to the pool itself saves parsing the address on every call.
-        self._pool: Any = proxy or self._manager.connection_from_url(self.url)
-        self._prefix = self.url if proxy else urlsplit(self.url).path
+        self._idle: list[Connection] = []
 
     def call(self, path: str, body: dict[str, Any] | None, timeout: float) -> dict[str, Any]:
         """POST a body, or GET without one, and return the JSON object that comes back."""
-        response, content = self._exchange(path, body, timeout)
-        text = content.decode(errors="replace")
+        url = quote(self.url + path + self.query, safe=punctuation)
+        response = self._exchange(url, None if body is None else json.dumps(body).encode(), timeout)
+        text = response.content.decode(errors="replace")
         document = parse_json(text)
         if response.status < 300 and isinstance(document, dict) and not document.get("error"):
             return document
         raise StatusError.read(response.status, text, response.headers, self._secrets)
 
     def close(self) -> None:
-        self._manager.clear()
-        if self._pool is not self._manager:
-            self._pool.close()
+        while self._idle:
+            self._idle.pop().close()
 
-    def _exchange(
-        self, path: str, body: dict[str, Any] | None, timeout: float
-    ) -> tuple["urllib3.BaseHTTPResponse", bytes]:
-        from urllib3 import Timeout, exceptions
+    def _exchange(self, url: str, body: bytes | None, timeout: float) -> "Response":
+        import pycurl
 
+        connection = self._connection()
         try:
-            response = self._pool.urlopen(
-                "GET" if body is None else "POST",
-                self._prefix + path + self.query,
-                body=None if body is None else json.dumps(body).encode(),
-                headers=self._headers,
-                timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
-                retries=False,
-                redirect=False,
-                preload_content=False,
-            )
-            content = response.read(MAX_RESPONSE_BYTES)
-        except (
-            exceptions.ConnectTimeoutError,
-            exceptions.ProxyError,
-            exceptions.SSLError,
-        ) as error:
-            cause = scrub(str(error.__cause__ or error), self._secrets)
-            raise UnreachableError(f"Cannot reach {self.url} ({cause}).") from None
-        except exceptions.ReadTimeoutError:
-            raise TimedOutError(f"{self.url} gave no reply in {timeout:g} seconds.") from None
-        except exceptions.HTTPError:
+            return connection.exchange(url, body, timeout)
+        except pycurl.error as error:
+            code, cause = error.args
+            if not connection.was_sent:
+                cause = scrub(cause, self._secrets)
+                raise UnreachableError(f"Cannot reach {self.url} ({cause}).") from None
+            if code == pycurl.E_OPERATION_TIMEDOUT:
+                raise TimedOutError(f"{self.url} gave no reply in {timeout:g} seconds.") from None
+            if code == pycurl.E_FILESIZE_EXCEEDED:
+                raise ModelError(f"{self.url} sent over 64 MB. Check the address.") from None
             raise AttemptError(f"{self.url} dropped the connection.") from None
-        if len(content) == MAX_RESPONSE_BYTES:
-            response.close()
-            raise ModelError(f"{self.url} sent a reply of over 64 MB. Check the address.")
-        response.release_conn()
-        return response, content
+        finally:
+            self._idle.append(connection)
+
+    def _connection(self) -> "Connection":
+        try:
+            return self._idle.pop()
+        except IndexError:
+            from promptlift.models.connection import Connection
+
+            return Connection(self._headers, self._proxy, is_secure=self._is_secure)
 
 
 def read_key(variable: str) -> str | None:
@@ -127,25 +115,9 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _basic_authorization(url: str) -> str:
-    from urllib3 import make_headers
-
-    parts = urlsplit(url)
-    login = unquote(f"{parts.username}:{parts.password or ''}")
-    return make_headers(basic_auth=login, basic_auth_encoding="utf-8")["authorization"]
-
-
-def _proxy_manager(url: str) -> "urllib3.ProxyManager | None":
+def _proxy_for(url: str) -> str:
     from urllib.request import getproxies, proxy_bypass
-
-    from urllib3 import ProxyManager
 
     parts, proxies = urlsplit(url), getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(parts.netloc):
-        return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    if not proxy.startswith("http"):
-        raise ModelError(f"Only HTTP proxies work. Set HTTPS_PROXY to one, or NO_PROXY for {url}.")
-    login = {"Proxy-Authorization": _basic_authorization(proxy)} if "@" in proxy else {}
-    return ProxyManager(without_credentials(proxy), proxy_headers=login, maxsize=MAX_CONNECTIONS)
+    return proxy if proxy and not proxy_bypass(parts.netloc) else ""
