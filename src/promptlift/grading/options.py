@@ -2,16 +2,18 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any
-
-import regex
+from typing import TYPE_CHECKING, Any
 
 from promptlift.errors import PromptliftError
 from promptlift.grading.phrasing import clip
 from promptlift.grading.registry import find_grader
 from promptlift.grading.values import in_nfc, is_number
+
+if TYPE_CHECKING:
+    import regex
 
 MAX_REPEATS = 1_000_000
 Check = Callable[[Any], bool]
@@ -91,7 +93,9 @@ def check_options(names: Iterable[str], options: Mapping[str, Any]) -> None:
 
 
 @lru_cache(maxsize=1024)
-def compiled_pattern(pattern: str) -> regex.Pattern[str]:
+def compiled_pattern(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
     if _least_repeats(pattern) > MAX_REPEATS:
         raise PromptliftError(
             f"The pattern {clip(pattern)!r} asks for more than {MAX_REPEATS:,} repeats. "
@@ -108,8 +112,8 @@ def compiled_pattern(pattern: str) -> regex.Pattern[str]:
 
 def _least_repeats(pattern: str) -> int:
     """A bound on how often compiling copies a part of the pattern, each copy taking memory."""
-    single = map(int, regex.findall(r"(?<!\))\{(\d{1,12})", pattern))
-    groups = map(int, regex.findall(r"\)\{([1-9]\d{0,11})", pattern))
+    single = map(int, re.findall(r"(?<!\))\{(\d{1,12})", pattern))
+    groups = map(int, re.findall(r"\)\{([1-9]\d{0,11})", pattern))
     return max([1, *single]) * math.prod(groups)
 
 

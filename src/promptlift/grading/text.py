@@ -2,23 +2,32 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _WORD_CHAR = rf"[[\p{{L}}\p{{M}}\d]--{_UNSPACED}]"
-_INSIDE_WORD = regex.compile(
-    rf"(?V1)(?<={_WORD_CHAR}_?)(?=_?{_WORD_CHAR})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
-)
-_TOKEN = regex.compile(rf"(?V1)\d++(?:[.,]\d++)++|{_WORD_CHAR}+|{_UNSPACED}")
-_SURROGATE = regex.compile(r"\p{Cs}")
+_INSIDE_WORD = rf"(?<={_WORD_CHAR}_?)(?=_?{_WORD_CHAR})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
+_TOKEN = rf"\d++(?:[.,]\d++)++|{_WORD_CHAR}+|{_UNSPACED}"
+_SURROGATE = r"\p{Cs}"
 _MARK = r"[[\p{M}\p{Grapheme_Extend}]--\u034f]"
-_PILE_OF_MARKS = regex.compile(rf"(?V1){_MARK}{{30}}(?={_MARK})")
+_PILE_OF_MARKS = rf"{_MARK}{{30}}(?={_MARK})"
+
+
+@cache
+def unicode_pattern(source: str) -> "regex.Pattern[str]":
+    """A pattern that names Unicode properties. Many runs need none, and are spared the import."""
+    import regex
+
+    return regex.compile(source, regex.V1)
 
 
 def storable(text: str) -> str:
     """The text with its lone surrogates replaced, since UTF-8 cannot hold them."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else unicode_pattern(_SURROGATE).sub("\ufffd", text)
 
 
 def nfc(text: str) -> str:
@@ -27,7 +36,8 @@ def nfc(text: str) -> str:
         return text
     # Normalising is quadratic in a run of combining marks, so absurd runs are broken up with a
     # grapheme joiner, as in Unicode's stream-safe format.
-    return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub("\\g<0>\u034f", storable(text)))
+    stream_safe = unicode_pattern(_PILE_OF_MARKS).sub("\\g<0>\u034f", storable(text))
+    return unicodedata.normalize("NFC", stream_safe)
 
 
 def fold(text: str) -> str:
@@ -44,12 +54,12 @@ def spans(needle: str, text: str, *, prefix: bool = False) -> Iterator[tuple[int
     """Where a folded needle stands in folded text as whole words, or starts a word (`prefix`)."""
     start = text.find(needle) if needle else -1
     while start >= 0:
-        end = start + len(needle)
-        if not _INSIDE_WORD.match(text, start) and (prefix or not _INSIDE_WORD.match(text, end)):
+        end, inside_word = start + len(needle), unicode_pattern(_INSIDE_WORD).match
+        if not inside_word(text, start) and (prefix or not inside_word(text, end)):
             yield start, end
         start = text.find(needle, start + 1)
 
 
 def tokens(text: str) -> list[str]:
     """The folded words and numbers. In a script without spaces, each character is one."""
-    return _TOKEN.findall(fold(text))
+    return unicode_pattern(_TOKEN).findall(fold(text))

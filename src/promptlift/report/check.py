@@ -99,7 +99,7 @@ def junit(result: CheckResult) -> bytes:
 
 
 def in_xml(text: str) -> str:
-    return NOT_IN_XML.sub("\ufffd", plain(text).plain)
+    return NOT_IN_XML.sub("\ufffd", plain(text))
 
 
 def markdown(result: CheckResult) -> str:

@@ -3,21 +3,28 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from io import TextIOWrapper
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, NamedTuple
 
 from promptlift.grading.phrasing import clip
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def plain(text: object, style: str = "") -> Text:
-    """Text with no markup, and with control characters spelt out."""
-    return Text(UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text)), style)
+class Styled(NamedTuple):
+    """A table's cell that stands out."""
+
+    text: object
+    style: str = ""
+
+
+def plain(text: object) -> str:
+    """Text with its control characters spelt out."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def excerpt(text: object, length: int = 240) -> str:
@@ -25,24 +32,40 @@ def excerpt(text: object, length: int = 240) -> str:
 
 
 class Screen:
+    """Rich is loaded only for a table or a colour."""
+
     def __init__(self, *, stderr: bool = False) -> None:
         # The stream is fixed now, since DSPy's chatter is silenced by swapping the global ones.
-        stream = sys.stderr if stderr else sys.stdout
-        if isinstance(stream, TextIOWrapper):
+        self._stream = sys.stderr if stderr else sys.stdout
+        self.is_terminal = self._stream.isatty()
+        if isinstance(self._stream, TextIOWrapper):
             # Windows redirects to a file in a code page that lacks most scripts.
-            stream.reconfigure(errors="backslashreplace")
-        self.console = Console(file=stream, width=None if stream.isatty() else 200)
+            self._stream.reconfigure(errors="backslashreplace")
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        return Console(file=self._stream, width=None if self.is_terminal else 200)
 
     def line(self, text: object = "", style: str = "") -> None:
-        self.console.print(plain(text, style), soft_wrap=True)
+        if style and self.is_terminal:
+            self.console.out(plain(text), style=style, highlight=False)
+        else:
+            print(plain(text), file=self._stream, flush=True)
 
     def table(self, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        from rich import box
+        from rich.table import Table
+        from rich.text import Text
+
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for header in headers:
-            table.add_column(plain(header), overflow="fold")
+            table.add_column(Text(plain(header)), overflow="fold")
         for row in rows:
-            table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+            cells = (cell if isinstance(cell, Styled) else Styled(cell) for cell in row)
+            table.add_row(*(Text(plain(cell.text), cell.style) for cell in cells))
         with self.console.capture() as captured:
             self.console.print(table)
         lines = (line.rstrip() for line in captured.get().splitlines())
-        print("", *lines, sep="\n", file=self.console.file)
+        print("", *lines, sep="\n", file=self._stream)

@@ -18,7 +18,7 @@ MARKUP = re.compile(
 
 def escaped(text: object) -> str:
     """On one line, and with no mark that Markdown or HTML would act on."""
-    line = str(plain(" ".join(str(text).split())))
+    line = plain(" ".join(str(text).split()))
     return MARKUP.sub(lambda found: {"<": "&lt;"}.get(found[0], "\\" + found[0]), line)
 
 

@@ -67,4 +67,4 @@ class ProgressLines(Watcher):
 
 def progress() -> ProgressBar | ProgressLines:
     screen = Screen(stderr=True)
-    return ProgressBar(screen) if screen.console.is_terminal else ProgressLines(screen)
+    return ProgressBar(screen) if screen.is_terminal else ProgressLines(screen)

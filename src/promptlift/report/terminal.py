@@ -9,7 +9,7 @@ from promptlift.experiments.findings import ranked, standing
 from promptlift.experiments.run import Arm, Run
 from promptlift.experiments.store import StoredOutcome
 from promptlift.grading.phrasing import counted
-from promptlift.report.console import Screen, excerpt, plain
+from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import ABSENT, forecast, interval, multiple, number, spending
@@ -63,7 +63,7 @@ def show_arms(screen: Screen, run: Run) -> None:
     }
     if len(run.results) > 1:
         columns["Gain [95%]"] = lambda arm: interval(arm.gain, signed=True)
-        columns["Verdict"] = lambda arm: plain(
+        columns["Verdict"] = lambda arm: Styled(
             arm.verdict or ABSENT, VERDICT_STYLES.get(arm.verdict or "", "")
         )
     columns["Reliability"] = lambda arm: number(arm.reliability, ".2f")

@@ -3,17 +3,15 @@
 from collections import Counter
 from typing import Any
 
-import regex
-
 from promptlift.grading.labels import label_key
 from promptlift.grading.phrasing import listing, listings, quote
 from promptlift.grading.reading import Reading
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import fold, spans, tokens
+from promptlift.grading.text import fold, spans, tokens, unicode_pattern
 from promptlift.grading.values import as_list, canonical_text
 
 ABSTENTION = "INSUFFICIENT_EVIDENCE"
-_CONTENT_WORD = regex.compile(r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}")
+_CONTENT_WORD = r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}"
 
 
 @grader
@@ -93,10 +91,11 @@ def grounding_overlap(
         return Score(0.0, f"The evidence does not hold the answer: expected {ABSTENTION}.")
     if abstains:
         return Score(0.0, f"Says {ABSTENTION}, but an answer was expected.")
-    words = dict.fromkeys(_CONTENT_WORD.findall(fold(reply.text)))
+    content_words = unicode_pattern(_CONTENT_WORD).findall
+    words = dict.fromkeys(content_words(fold(reply.text)))
     if not words:
         return Score(0.0, "The reply has no words to look for in the evidence.")
-    known = set(_CONTENT_WORD.findall(fold(" ".join(as_list(evidence)))))
+    known = set(content_words(fold(" ".join(as_list(evidence)))))
     unsupported = [word for word in words if word not in known]
     if not unsupported:
         return Score(1.0, "Every word is in the evidence.")

@@ -110,7 +110,7 @@ def draw(kind: str, title: str, floor: int, **marks: Any) -> str:
 
 
 def short(text: str, length: int) -> str:
-    return str(plain(excerpt(text, length)))
+    return plain(excerpt(text, length))
 
 
 @cache
