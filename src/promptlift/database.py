@@ -1,7 +1,7 @@
 """SQLite files that carry a format version and that several processes may share."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -28,8 +28,14 @@ class Database(sqlite3.Connection):
     path: Path
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        return self._explaining(super().execute, sql, parameters)
+
+    def executemany(self, sql: str, rows: Any, /) -> sqlite3.Cursor:
+        return self._explaining(super().executemany, sql, rows)
+
+    def _explaining(self, run: Callable[..., sqlite3.Cursor], *arguments: Any) -> sqlite3.Cursor:
         try:
-            return super().execute(sql, parameters)
+            return run(*arguments)
         except sqlite3.DatabaseError as error:
             if trouble := TROUBLES.get(_code(error)):
                 raise PromptliftError(f"{self.path} {trouble}.") from error

@@ -46,7 +46,9 @@ def test_no_reply_makes_a_technique_raise_or_pass_its_cap(technique, datasets):
         solve = solver(program)
         for row in chance.choices(dataset.examples, k=15):
             attempt = begin(program, complete, dataset, row)
-            assert 0 <= conclude(attempt, solve(attempt), dataset, row).quality <= 1
+            output = solve(attempt)
+            graded = dataset.assess(row, output, **attempt.trace)
+            assert 0 <= conclude(attempt, output, graded).quality <= 1
             assert 1 <= len(attempt.calls) <= program.most_calls
             for call in attempt.calls:
                 stage = program.stages[call.stage]

@@ -160,6 +160,12 @@ class Dataset:
         """Grade a reply with the graders, gates and options of the task and the row."""
         return self.assess_by(self.graders_for(example), example, output, **trace)
 
+    def case_of(self, example: Example) -> str | None:
+        """Equal for rows on which a reply gets the same grade. None if a user's grader may vary."""
+        if not self._graders_are_built_in:
+            return None
+        return repr(example.expected) if self._only_gold_matters else example.id
+
     def quality(self, example: Example, reply: str) -> float | None:
         """A reply's quality, without the graders that only stand beside the headline."""
         return self.assess_by([self.headline_of(example)], example, reply).quality
@@ -248,6 +254,16 @@ class Dataset:
             "private": self.private,
             "about": self.about.model_dump(),
         }
+
+    @cached_property
+    def _graders_are_built_in(self) -> bool:
+        return all(grading.GRADERS[name].built_in for name in self.graders_in_use)
+
+    @cached_property
+    def _only_gold_matters(self) -> bool:
+        has_own_rules = any(r.graders or r.grader_options or r.response_schema for r in self)
+        reads_input = any(grading.GRADERS[name].takes("input") for name in self.graders_in_use)
+        return not (has_own_rules or reads_input)
 
     @cached_property
     def _spellings(self) -> dict[str, Any]:

@@ -84,8 +84,7 @@ class Store:
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             for sql, rows in statements:
-                for row in rows:
-                    self.db.execute(sql, row)
+                self.db.executemany(sql, rows)
             self.db.execute("COMMIT")
 
     def save(self, run: Run) -> None:

@@ -63,6 +63,9 @@ class Grader:
     def built_in(self) -> bool:
         return self.run.function.__module__.startswith("promptlift.grading.")
 
+    def takes(self, name: str) -> bool:
+        return any(each.takes_all or name in each.names for each in (self.run, self.read))
+
     def score(self, row: Mapping[str, Any]) -> Score | None:
         return self.run(row) if self.built_in else self._users_score(row)
 

@@ -1,8 +1,7 @@
 """Grading a reply: by one grader, or by all of a row's."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
 from promptlift.grading.options import check_options
@@ -10,8 +9,7 @@ from promptlift.grading.reading import Reading
 from promptlift.grading.registry import KINDS, Score, find_grader
 
 
-@dataclass(frozen=True, slots=True)
-class Assessment:
+class Assessment(NamedTuple):
     """What a row's graders make of one reply."""
 
     quality: float | None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from promptlift.data import Dataset, Example
+from promptlift.grading import Assessment
 from promptlift.programs import Attempt, Call, Complete, Program
 
 FAILURES = {"length": "cut off", "refused": "refused", "rejected": "rejected"}
@@ -47,10 +48,9 @@ def begin(
     )
 
 
-def conclude(attempt: Attempt, output: str, dataset: Dataset, example: Example) -> Outcome:
-    """Grade an attempt. One that ended without an answer scores 0 and says why."""
+def conclude(attempt: Attempt, output: str, graded: Assessment) -> Outcome:
+    """Sum up an attempt. One that ended without an answer scores 0 and says why."""
     replies = [call.reply for call in attempt.calls]
-    graded = dataset.assess(example, output, **attempt.trace)
     quality, reason, scores, error = graded.quality or 0.0, graded.reason, graded.scores, None
     failed = next((reply for reply in reversed(replies) if reply.finish != "stop"), None)
     if failed and not output:

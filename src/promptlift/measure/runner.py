@@ -3,14 +3,16 @@
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from promptlift.data import Dataset, Example
+from promptlift.grading import Assessment
 from promptlift.measure.outcome import Outcome, begin, conclude
 from promptlift.programs import Complete, Program, solver
 
 Item = TypeVar("Item")
 
+GRADES_KEPT = 1024
 QUICK_SECONDS = 0.0003
 """An item that takes no longer has waited for nothing, as when its reply was cached."""
 FIRST_LOOK_SECONDS, LONGEST_LOOK_SECONDS = 0.002, 0.1
@@ -26,10 +28,23 @@ class Runner:
 
     def __post_init__(self) -> None:
         self.solve = solver(self.program)
+        self._graded: dict[tuple[str, str], Assessment] = {}
 
     def __call__(self, example: Example, repeat: int = 0) -> Outcome:
         attempt = begin(self.program, self.complete, self.dataset, example, repeat)
-        return conclude(attempt, self.solve(attempt), self.dataset, example)
+        output = self.solve(attempt)
+        return conclude(attempt, output, self._assess(example, output, attempt.trace))
+
+    def _assess(self, example: Example, output: str, trace: dict[str, Any]) -> Assessment:
+        """Repeats often agree, and labels have few replies, so a recent grade may serve again."""
+        case = self.dataset.case_of(example)
+        if trace or case is None:
+            return self.dataset.assess(example, output, **trace)
+        if (graded := self._graded.get((case, output))) is None:
+            if len(self._graded) >= GRADES_KEPT:
+                self._graded.clear()
+            graded = self._graded[case, output] = self.dataset.assess(example, output)
+        return graded
 
 
 def for_each(

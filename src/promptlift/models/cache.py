@@ -39,7 +39,7 @@ class Cache:
 
     def put(self, key: bytes, reply: Reply, *, lasting: bool) -> Reply:
         """Keep a reply, and return the one to use."""
-        row = (key, json.dumps(vars(reply)))
+        row = (key, json.dumps(reply._asdict()))
         with self._lock:
             if self._database is None or not lasting:
                 self._memory[key] = reply

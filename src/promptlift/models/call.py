@@ -1,7 +1,6 @@
 """What goes to a model, what comes back, and how a call can fail."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from promptlift.errors import PromptliftError
 
@@ -11,8 +10,7 @@ FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
 """What a chat completion's `finish_reason` means, where it is not `stop`."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     messages: list[Message]
     schema: dict[str, Any] | None = None
     temperature: float = 0.0
@@ -21,8 +19,7 @@ class Request:
     """Keeps the repeats and votes of one prompt apart, in the cache and in the sampler's seed."""
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     text: str
     finish: Finish = "stop"
     """`rejected` is a server's final no to this one prompt: too long, or filtered."""

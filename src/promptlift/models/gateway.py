@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from copy import copy
-from dataclasses import replace
 from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
@@ -178,7 +177,7 @@ class Model:
             raise
         seconds = reply.seconds or perf_counter() - started
         cost = self.price.cost(reply.input_tokens, reply.output_tokens) if self.price else 0.0
-        reply = replace(reply, text=_answer(reply.text), seconds=seconds)
+        reply = reply._replace(text=_answer(reply.text), seconds=seconds)
         self.ledger.settle(bound, reply, cost)
         if self._tracer:
             self._tracer.record(request, reply, seconds)

@@ -64,7 +64,7 @@ class Tracer:
         self._provider.shutdown()
 
     def _asked(self, request: Request) -> dict[str, Any]:
-        settings = {name: value for name, value in vars(request).items() if name != "messages"}
+        settings = {name: value for name, value in request._asdict().items() if name != "messages"}
         return {
             "openinference.span.kind": "LLM",
             "langfuse.observation.type": "generation",

@@ -95,7 +95,8 @@ class Bridge(BaseCallback):
     ) -> dspy.Prediction:
         """The task's graders as a DSPy metric. Their reason is GEPA's feedback."""
         with escalating():
-            outcome = conclude(pred._attempt, pred.output, self.search.train, gold._row)
+            graded = self.search.train.assess(gold._row, pred.output, **pred._attempt.trace)
+            outcome = conclude(pred._attempt, pred.output, graded)
         wanted = (
             f" The right reply is: {gold.output}" if outcome.quality < 1 and gold.output else ""
         )

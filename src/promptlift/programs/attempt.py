@@ -1,6 +1,5 @@
 """One go of a program at one input: the calls that it makes, and what they come to."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,7 +42,7 @@ class Attempt:
     calls: list[Call] = field(default_factory=list)
     trace: dict[str, Any] = field(default_factory=dict)
     """What a technique leaves for graders: `samples` and `tool_calls`."""
-    _asked: Counter[str] = field(default_factory=Counter)
+    _asked: dict[str, int] = field(default_factory=dict)
 
     def request(self, stage: Stage, values: dict[str, str], draw: int = 0) -> Request:
         program = self.program
@@ -68,10 +67,10 @@ class Attempt:
 
     def ask(self, name: str, stage: Stage, **fields: str) -> str:
         """Call a stage, and return its notes or its answer. An unfinished answer is none."""
-        draw = self._asked[name]
+        draw = self._asked.get(name, 0)
         if draw >= stage.most_calls:
             raise RuntimeError(f"Stage {name} passed its cap of {stage.most_calls} calls.")
-        self._asked[name] += 1
+        self._asked[name] = draw + 1
         values = {**self.row, **fields}
         request = self.request(stage, values, draw)
         reply = self.complete(request)
