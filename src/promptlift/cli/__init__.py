@@ -8,25 +8,13 @@ import gc
 import os
 import sys
 
-from promptlift.cli import (  # noqa: F401  Each adds its commands to the app.
-    check,
-    datasets,
-    export,
-    grid,
-    leaderboard,
-    measuring,
-    runs,
-    techniques,
-    web,
-)
-from promptlift.cli.app import app
 from promptlift.errors import PromptliftError
-
-__all__ = ["app", "main"]
 
 
 def main(arguments: list[str] | None = None) -> None:
-    _spare_needless_work()
+    _spare_needless_work()  # First, as it also speeds up the imports.
+    from promptlift.cli.commands import app
+
     try:
         app(arguments, prog_name="promptlift")
     except (PromptliftError, OSError) as error:
