@@ -32,7 +32,7 @@ Ranking = Callable[[int], list[int]]
 
 def lexical(texts: list[str]) -> Ranking:
     index = Index(tuple(texts))
-    return lambda at: index.nearest(texts[at], list(range(len(texts))))
+    return lambda at: index.nearest(texts[at])
 
 
 def embedded(texts: list[str]) -> Ranking:

@@ -114,11 +114,10 @@ def test_retrieval_puts_the_nearest_last_and_skips_the_rows_own_group(texts, que
     assert texts[1] not in str(build_messages(stage, {"input": query}, group=texts[1]))
 
 
-@given(st.lists(st.text("ab é語", max_size=12), max_size=12), st.text("abc é語", max_size=12))
+@given(st.lists(st.text("ab é語", max_size=12), max_size=12), st.text("abc é語", max_size=60))
 def test_runs_rank_demos_exactly_as_exports_do(texts, query):
-    among = [at for at in range(len(texts)) if at % 5 != 3]
     ours, exported = ArrayIndex(tuple(texts)), Index(tuple(texts))
-    assert ours.nearest(query, among) == exported.nearest(query, among)
+    assert ours.nearest(query) == exported.nearest(query)
 
 
 def test_a_program_file_with_a_bad_schema_names_it(tmp_path):

@@ -19,12 +19,12 @@ def nearest_demos(
 ) -> list[Any]:
     """The demos most like the text, one a group, the nearest last. None is of the row's group."""
     index = indexer(tuple(demo["values"]["input"] for demo in pool))
-    others = [at for at, demo in enumerate(pool) if group is None or demo.get("group") != group]
     nearest: dict[object, Any] = {}
-    for at in index.nearest(text, others):
+    for at in index.nearest(text):
         if len(nearest) == count:
             break
-        nearest.setdefault(pool[at].get("group", at), pool[at])
+        if group is None or pool[at].get("group") != group:
+            nearest.setdefault(pool[at].get("group", at), pool[at])
     return list(reversed(nearest.values()))
 
 

@@ -34,13 +34,13 @@ class Index:
         known = ((gram, count) for gram, count in grams.items() if gram in self.rarity)
         return {gram: (1 + math.log(count)) * self.rarity[gram] for gram, count in known}
 
-    def nearest(self, text: str, among: list[int]) -> list[int]:
-        """The given positions, that of the most similar text first."""
+    def nearest(self, text: str) -> list[int]:
+        """The positions of the texts, the most similar first."""
         similarity = [0.0] * self.size
         for gram, weight in self.weigh(character_grams(text)).items():
             for position, other in zip(self.holders[gram], self.weights[gram], strict=True):
                 similarity[position] += weight * other
-        return sorted(among, key=similarity.__getitem__, reverse=True)
+        return sorted(range(self.size), key=similarity.__getitem__, reverse=True)
 
 
 @lru_cache(maxsize=8)
