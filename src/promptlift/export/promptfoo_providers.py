@@ -8,16 +8,10 @@ from promptlift.data import Dataset
 from promptlift.export.subject import Subject
 from promptlift.grading import GRADERS, headline
 from promptlift.models.compatible import KEY_VARIABLE
+from promptlift.models.services import SERVICES, direct_address
 
 Config = dict[str, Any]
 
-CHAT_APIS = {
-    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "deepseek": ("https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
-    "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "together_ai": ("https://api.together.xyz/v1", "TOGETHER_API_KEY"),
-}
-"""The services to which LiteLLM passes a request on as it is, bar OpenAI's o-series."""
 REASONING_NAME = re.compile(r"(^|/)(ft:)?(o[134]|gpt-[5-9])")
 """promptfoo drops the temperature and `max_tokens` of a model with such a name."""
 REWRITTEN = re.compile(r'\{[{%#]|#\}|file://|"\$ref"|"\d+":')
@@ -48,10 +42,7 @@ def obstacle_to_own_provider(subject: Subject, settings: list[Config]) -> str | 
     model, first = subject.arm.model, settings[0]
     if model.kind == "embedded":
         return "the model runs inside it"
-    is_passed_on = model.name.partition("/")[0] in CHAT_APIS and not re.match(
-        r"openai/o\d", model.name
-    )
-    if model.kind == "hosted" and not is_passed_on:
+    if model.kind == "hosted" and not direct_address(model.name):
         return "LiteLLM adapts requests to this model in ways that promptfoo does not"
     if REWRITTEN.search(json.dumps(settings)):
         return "promptfoo would rewrite the references, braces or numeric keys in the schema"
@@ -80,8 +71,8 @@ def chat_provider(subject: Subject, settings: Config) -> Config:
     model, name = subject.arm.model, subject.arm.model.name
     if model.kind == "hosted":
         host, _, name = name.partition("/")
-        address, variable = CHAT_APIS[host]
-        key: Config = {"apiKeyEnvar": variable}
+        address = SERVICES[host].chat_address
+        key: Config = {"apiKeyEnvar": f"{SERVICES[host].stems[0]}_API_KEY"}
     else:
         address, key = "", {"apiKeyRequired": False}
         if subject.run.job.send_key:

@@ -12,6 +12,7 @@ from promptlift.models.failures import AdaptedError, AttemptError, StatusError
 from promptlift.models.ollama import CUT_PROMPT, looks_cut
 from promptlift.models.provider import Provider
 
+PATH = "/chat/completions"
 TIMEOUT_SECONDS = 180
 # A field that some servers refuse, and how they say so. A refused field is a quirk of the server.
 REFUSALS = {
@@ -71,6 +72,11 @@ class ChatProvider(Provider):
                     self.quirks |= {field}
                 return True
         return False
+
+
+def without_path(url: str) -> str:
+    """A base address, where the user gave the whole one."""
+    return re.sub(rf"{PATH}/?(?=$|\?)", "", url.strip())
 
 
 def response_format(schema: dict[str, Any]) -> dict[str, Any]:

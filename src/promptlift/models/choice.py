@@ -2,10 +2,11 @@
 
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
-from promptlift.models.hosted import SERVICES, Hosted
+from promptlift.models.hosted import Hosted
 from promptlift.models.ollama import Ollama, running_chat_models
 from promptlift.models.provider import Provider
 from promptlift.models.replicas import Replicas
+from promptlift.models.services import SERVICES
 from promptlift.models.spec import ModelSpec
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"

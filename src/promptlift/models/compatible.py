@@ -1,15 +1,13 @@
 """Any server that speaks OpenAI's chat completions, at an address that the user gives."""
 
-import re
 from hashlib import sha256
 from typing import Any
 
-from promptlift.models.chat import TIMEOUT_SECONDS, ChatProvider
+from promptlift.models.chat import PATH, TIMEOUT_SECONDS, ChatProvider, without_path
 from promptlift.models.endpoint import Endpoint, read_key
 from promptlift.models.spec import ModelSpec
 
 KEY_VARIABLE = "PROMPTLIFT_API_KEY"
-PATH = "/chat/completions"
 
 
 class Compatible(ChatProvider):
@@ -18,7 +16,7 @@ class Compatible(ChatProvider):
 
     def __init__(self, name: str, spec: ModelSpec) -> None:
         key = read_key(KEY_VARIABLE) if spec.send_key else None
-        urls = [re.sub(rf"{PATH}/?(?=$|\?)", "", url.strip()) for url in spec.base_urls]
+        urls = map(without_path, spec.base_urls)
         self.endpoints = [Endpoint(url, key) for url in dict.fromkeys(urls)]
         self.timeout = spec.timeout or TIMEOUT_SECONDS
         self.name = name

@@ -1,5 +1,6 @@
 """One kept-alive HTTP connection, on libcurl: a call costs a tenth of what urllib3's does."""
 
+import os
 from collections.abc import Mapping
 from io import BytesIO
 from threading import current_thread, main_thread
@@ -68,8 +69,10 @@ class Connection:
     def _trust_what_python_trusts(self) -> None:
         from ssl import get_default_verify_paths
 
+        import certifi
+
         paths = get_default_verify_paths()
         self._curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
-        for option, path in ((pycurl.CAINFO, paths.cafile), (pycurl.CAPATH, paths.capath)):
-            if path:
-                self._curl.setopt(option, path.encode())
+        self._curl.setopt(pycurl.CAINFO, os.fsencode(paths.cafile or certifi.where()))
+        if paths.capath:
+            self._curl.setopt(pycurl.CAPATH, os.fsencode(paths.capath))

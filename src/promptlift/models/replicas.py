@@ -4,7 +4,7 @@ from typing import Any
 
 from promptlift.models.compatible import Compatible
 from promptlift.models.failures import AttemptError, StatusError, UnreachableError
-from promptlift.models.hosted import load_litellm
+from promptlift.models.relay import load_litellm
 
 LONGEST_REST_SECONDS = 30
 

@@ -4,8 +4,12 @@ import pytest
 from asking import SCHEMA, ask, ask_all, echo, numbers
 from scripted import DROP, Raw, completion, error, in_turn
 
-from promptlift.models import ModelError, Price
+from promptlift.models import ModelError, Price, Request
 
+CONVERSATION = [
+    {"role": role, "content": f"Turn {at}"}
+    for at, role in enumerate(["system", "user", "assistant", "user"])
+]
 ANTHROPIC_REPLY = Raw(
     body={
         "id": "1",
@@ -35,6 +39,7 @@ def hosted(serve, model_at, monkeypatch):
     "name",
     [
         "openai/gpt-4o-mini",
+        "openai/o3-mini",
         "anthropic/claude-sonnet-4-5",
         "deepseek/deepseek-chat",
         "together_ai/meta-llama/Llama-3.3-70B-Instruct-Turbo",
@@ -60,7 +65,7 @@ def test_each_provider_answers_with_only_our_retries(hosted, name, capsys):
     assert capsys.readouterr().out == ""
 
 
-@pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "deepseek/deepseek-chat"])
+@pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "openai/o3-mini", "groq/llama-3.3-70b"])
 @pytest.mark.parametrize(
     ("response", "fix"),
     [
@@ -92,6 +97,41 @@ def test_a_reasoning_model_gets_only_the_fields_that_it_takes(hosted):
     assert model.ledger.calls == 1
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "openai/gpt-4o-mini",
+        "openai/gpt-5-mini",
+        "openai/gpt-5.2",
+        "deepseek/deepseek-chat",
+        "together_ai/meta-llama/Llama-3.3-70B-Instruct-Turbo",
+        "openrouter/openai/gpt-4o-mini",
+        "groq/openai/gpt-oss-20b",
+        "fireworks_ai/accounts/fireworks/models/llama-v3p1-8b-instruct",
+    ],
+)
+def test_a_direct_request_is_the_one_that_litellm_would_send(hosted, name, monkeypatch):
+    def sent():
+        server, model = hosted(name, "7")
+        model.complete(Request(CONVERSATION, SCHEMA))
+        (body,), (headers,) = server.requests, server.headers
+        body.pop("usage", None)  # LiteLLM asks OpenRouter for the bill.
+        return headers["User-Agent"], (server.paths, headers["Authorization"], body)
+
+    direct_client, direct = sent()
+    monkeypatch.setattr("promptlift.models.hosted.direct_address", lambda name: None)
+    other_client, relayed = sent()
+    assert direct_client == "promptlift" != other_client
+    assert direct == relayed
+
+
+def test_a_call_is_billed_to_the_organization_that_is_set(hosted, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORGANIZATION", "org-1")
+    server, model = hosted("openai/gpt-4o-mini", "7")
+    model.complete(ask())
+    assert server.headers[0]["OpenAI-Organization"] == "org-1"
+
+
 def test_a_price_needs_no_key_and_a_call_does(model_at, monkeypatch, dead_address):
     monkeypatch.setenv("OPENAI_API_BASE", dead_address)
     model = model_at(name="gpt-4o-mini")
@@ -102,8 +142,9 @@ def test_a_price_needs_no_key_and_a_call_does(model_at, monkeypatch, dead_addres
     assert model.ledger.calls == 0
 
 
-def test_an_unreachable_provider_is_named(hosted):
-    server, model = hosted("openai/gpt-4o-mini", "7")
+@pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "anthropic/claude-sonnet-4-5"])
+def test_an_unreachable_provider_is_named(hosted, name):
+    server, model = hosted(name, "7")
     server.stop()
     with pytest.raises(ModelError, match=server.host):
         model.complete(ask())

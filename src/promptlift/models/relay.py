@@ -1,0 +1,88 @@
+"""Calls through LiteLLM, for the hosted models whose requests must be adapted."""
+
+import os
+import warnings
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from promptlift.models.failures import StatusError, TimedOutError, UnreachableError, scrub
+
+# Left alone, LiteLLM downloads these tables, and loads any .env file that it finds.
+OFFLINE = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+}
+
+
+@dataclass
+class Relay:
+    model: str
+    server: str
+    """How messages name it."""
+    timeout: float
+    key: str | None = field(repr=False)
+    address: str | None = field(repr=False)
+
+    def post(self, fields: dict[str, Any]) -> dict[str, Any]:
+        try:
+            response = load_litellm().completion(
+                model=self.model,
+                api_key=self.key,
+                api_base=self.address,
+                timeout=self.timeout,
+                num_retries=0,
+                max_retries=0,
+                # LiteLLM edits the messages in place for some providers.
+                **fields | {"messages": [dict(message) for message in fields["messages"]]},
+            )
+        except Exception as error:
+            raise self._translate(error) from None
+        completion = response.model_dump(warnings=False)
+        # LiteLLM passes some failures off as replies: an error in mid-reply, or an empty body.
+        prompt_read = (completion.get("usage") or {}).get("prompt_tokens")
+        for choice in completion["choices"]:
+            native = choice.get("provider_specific_fields") or {}
+            blank = choice["finish_reason"] == "stop" and not choice["message"]["content"]
+            if native.get("native_finish_reason") == "error" or (blank and not prompt_read):
+                choice["finish_reason"] = "error"
+        return completion
+
+    def _translate(self, error: Exception) -> Exception:
+        """The failure as the server gave it: LiteLLM's own error leaves out its code."""
+        import httpx
+
+        litellm, secrets = load_litellm(), [self.key or ""]
+        for cause in _causes(error):
+            if isinstance(cause, httpx.HTTPStatusError):
+                sent = cause.response
+                return StatusError.read(sent.status_code, sent.text, sent.headers, secrets)
+            if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+                return UnreachableError(
+                    f"Cannot reach {self.server} ({scrub(str(cause), secrets)})."
+                )
+        if isinstance(error, litellm.Timeout):
+            return TimedOutError(f"{self.server} gave no reply in {self.timeout:g} seconds.")
+        text = scrub(str(error).partition("Traceback")[0], secrets)
+        never_sent = isinstance(error, litellm.UnsupportedParamsError)
+        return StatusError(getattr(error, "status_code", 500), text, {}, sent=not never_sent)
+
+
+@cache
+def load_litellm() -> Any:
+    """LiteLLM, set to contact only the provider and to print nothing."""
+    os.environ.update(OFFLINE)
+    warnings.filterwarnings("ignore", ".* using the `ReadOnly` qualifier")
+    import litellm
+
+    litellm.suppress_debug_info = True
+    return litellm
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    causes = []
+    while error and error not in causes:
+        causes.append(error)
+        error = error.__cause__ or error.__context__
+    return causes

@@ -1,0 +1,52 @@
+"""The hosted services that are known by name, and which of their models need no LiteLLM."""
+
+import re
+from typing import NamedTuple
+
+from promptlift.models.prices import listing
+
+
+class Service(NamedTuple):
+    stems: tuple[str, ...]
+    """What its variables may start with, the usual one first."""
+    chat_address: str | None = None
+    """Where it takes OpenAI's chat completions."""
+
+
+SERVICES = {
+    "openai": Service(("OPENAI",), "https://api.openai.com/v1"),
+    "anthropic": Service(("ANTHROPIC",)),
+    "deepseek": Service(("DEEPSEEK",), "https://api.deepseek.com/v1"),
+    "together_ai": Service(("TOGETHER", "TOGETHERAI", "TOGETHER_AI"), "https://api.together.ai/v1"),
+    "openrouter": Service(("OPENROUTER",), "https://openrouter.ai/api/v1"),
+    "groq": Service(("GROQ",), "https://api.groq.com/openai/v1"),
+    "fireworks_ai": Service(("FIREWORKS", "FIREWORKS_AI"), "https://api.fireworks.ai/inference/v1"),
+}
+OPENAI_ADAPTED = re.compile(r"o\d|responses/|gpt-5-(chat|search)")
+
+
+def direct_address(name: str) -> str | None:
+    """A model's chat address, if LiteLLM would pass its requests on as they are."""
+    provider, _, model = name.partition("/")
+    if provider not in SERVICES or listing(name).get("mode", "chat") != "chat":
+        return None
+    match provider:
+        case "openai":
+            is_other_reasoner = may_reason(name) and not model.startswith("gpt-")
+            is_adapted = is_other_reasoner or bool(OPENAI_ADAPTED.match(model))
+        case "groq":
+            is_adapted = not listing(name).get("supports_response_schema")
+        case "fireworks_ai":
+            is_adapted = not model.startswith("accounts/")
+        case _:
+            is_adapted = False
+    return None if is_adapted else SERVICES[provider].chat_address
+
+
+def always_reasons(name: str) -> bool:
+    """Whether this is one of OpenAI's models that reason by default, and so take no temperature."""
+    return may_reason(name) and listing(name).get("default_reasoning_effort") != "none"
+
+
+def may_reason(name: str) -> bool:
+    return name.startswith("openai/") and bool(listing(name).get("supports_reasoning"))
