@@ -64,8 +64,13 @@ class Bench:
         )
 
 
-def median(measure: Callable[[], Timing], times: int = 5) -> Timing:
-    return sorted((measure() for _ in range(times)), key=lambda each: each.wall)[times // 2]
+def medians(measures: dict[str, Callable[[], Timing]], rounds: int = 5) -> dict[str, Timing]:
+    """They take turns, so that a spell in which the machine is slow falls on all alike."""
+    taken = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
+    return {
+        name: sorted((each[name] for each in taken), key=lambda timing: timing.wall)[rounds // 2]
+        for name in measures
+    }
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, median, table
+from benchmarks.speed import task
+from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, medians, table
 from benchmarks.speed.server import Server
 from benchmarks.speed.tools import Trial
 
 Tool = Callable[[Trial], Timing]
 Row = list[object]
 DELAY, MANY_IN_FLIGHT, CALLS_A_SECOND = 0.2, 64, 100
+DIRECT, RELAYED = "openai/gpt-4o-mini", "openai/o3-mini"
 
 
 def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
@@ -17,16 +20,25 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
     tools: dict[str, Tool] = {"dspy.Evaluate": Trial.dspy, **slow_peers}
     for tool in (Trial.promptlift, *tools.values()):
         tool(Trial.fresh(bench, 10))  # Compiles bytecode, and reads the tool's files from disk.
-    ours, theirs = Trial.fresh(bench, rows), Trial.fresh(bench, rows)
+    fresh = partial(Trial.fresh, bench, rows)
+    ours, theirs = fresh(), fresh()
     ours.promptlift()
-    timings = {
-        "promptlift": median(lambda: Trial.fresh(bench, rows).promptlift(), 3),
-        "promptlift, again from its cache": median(ours.promptlift, 3),
-        "dspy.Evaluate": median(lambda: Trial.fresh(bench, rows).dspy(), 3),
-        "dspy.Evaluate, with its cache on": theirs.dspy(cache=True),
-        "dspy.Evaluate, again from its cache": median(lambda: theirs.dspy(cache=True), 3),
-        **{name: tool(Trial.fresh(bench, rows)) for name, tool in slow_peers.items()},
-    }
+    theirs.dspy(cache=True)
+    timings = medians(
+        {
+            "promptlift": lambda: fresh().promptlift(),
+            "promptlift, again from its cache": ours.promptlift,
+            "promptlift, with no two replies alike": lambda: fresh().promptlift(model=task.WORDY),
+            "promptlift, `openai/gpt-4o-mini`": lambda: fresh().promptlift(model=DIRECT),
+            "promptlift, `openai/o3-mini`, through LiteLLM": lambda: fresh().promptlift(
+                model=RELAYED
+            ),
+            "dspy.Evaluate": lambda: fresh().dspy(),
+            "dspy.Evaluate, with its cache on": lambda: fresh().dspy(cache=True),
+            "dspy.Evaluate, again from its cache": lambda: theirs.dspy(cache=True),
+        }
+    )
+    timings |= {name: tool(fresh()) for name, tool in slow_peers.items()}
     fastest = min(timings[name].wall for name in tools)
     table(
         f"{rows:,} rows beside the peers",
@@ -41,7 +53,7 @@ def start(bench: Bench) -> None:
         "promptlift, 10 rows": lambda: Trial.fresh(bench, 10).promptlift(),
         "dspy.Evaluate, 10 rows": lambda: Trial.fresh(bench, 10).dspy(),
     }
-    rows = ([name, *median(command).costs] for name, command in commands.items())
+    rows = ([name, *timing.costs] for name, timing in medians(commands).items())
     table("Start-up", ["Command", *COSTS], rows)
 
 

@@ -63,7 +63,8 @@ def reply(request: dict[str, Any]) -> str:
     if "response_format" in request:
         fields = request["response_format"]["json_schema"]["schema"]["properties"]
         known = {"label": label, "answer": {"label": label}}
-        return json.dumps({name: known.get(name) or prose(prompt) for name in fields})
+        names = [*fields, "remark"] if request["model"] == task.WORDY else fields
+        return json.dumps({name: known.get(name) or prose(prompt) for name in names})
     if "<label>" in prompt:
         return f"<label>\n{label}\n</label>"
     return label if request["messages"][0]["role"] == "system" else prose(prompt)

@@ -10,6 +10,8 @@ LABELS = ["billing", "technical", "shipping", "account"]
 INSTRUCTION = f"Say which queue the ticket belongs in: {', '.join(LABELS)}."
 WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in ("a", "ee", "ou") for c in ("n", "rk", "st")]
 TICKET = re.compile(r"Ticket (\d+):")
+WORDY = "wordy"
+"""A model that adds a remark of its own to each answer."""
 WRONG_EVERY = 5
 SCORE = 1 - 1 / WRONG_EVERY
 

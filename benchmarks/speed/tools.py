@@ -33,12 +33,13 @@ class Trial:
         self.cached_repeats = 0
         self.tally: Tally = self.server.tally()
 
-    def promptlift(self, repeats: int = 1) -> Timing:
+    def promptlift(self, repeats: int = 1, model: str = "instant") -> Timing:
         command = [PROMPTLIFT, "benchmark", "--dataset", self.file, "--task", task.INSTRUCTION]
-        command += ["--model", "instant", "--base-url", self.server.url, "--yes", "--json"]
-        command += ["--labels", ",".join(task.LABELS)]
+        command += ["--model", model, "--labels", ",".join(task.LABELS), "--yes", "--json"]
+        command += [] if model.startswith("openai/") else ["--base-url", self.server.url]
         command += ["--repeats", repeats, "--concurrency", self.in_flight]
-        timing = self.bench.time(command, self.home)
+        hosted = {"OPENAI_API_BASE": self.server.url, "OPENAI_API_KEY": "none"}
+        timing = self.bench.time(command, self.home, **hosted)
         score = json.loads(timing.output)["results"][0]["quality"]["value"]
         self._verify("promptlift", score, repeats)
         return timing
