@@ -37,10 +37,6 @@ class RecordedLedger(Ledger):
         super().reserve(*arguments, **options)
         self.record()
 
-    def release(self, *arguments: Any, **options: Any) -> None:
-        super().release(*arguments, **options)
-        self.record()
-
     def record(self) -> None:
         with self._changed:
             if self.store:
