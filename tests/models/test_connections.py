@@ -4,7 +4,8 @@ import os
 import signal
 import ssl
 import subprocess
-from threading import Event
+import sys
+from threading import Barrier, Event
 
 import pytest
 from asking import ask, echo
@@ -51,6 +52,21 @@ def test_a_connection_that_the_server_has_closed_costs_no_call(serve, model_at):
     server.hang_up()
     assert model.complete(ask(2)).text == "2"
     assert model.ledger.calls == 2
+
+
+def test_many_calls_fit_where_a_process_starts_with_few_files(serve):
+    all_in_flight = Barrier(64, timeout=20)
+    server = serve(lambda body: str(all_in_flight.wait()))
+    program = f"""
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from promptlift.models import *
+resource.setrlimit(resource.RLIMIT_NOFILE, (128, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+model = Model(ModelSpec(name="m", base_urls=["{server.url}"], concurrency=64), Ledger(64))
+requests = [Request([dict(role="user", content=str(number))]) for number in range(64)]
+print(len({{reply.text for reply in ThreadPoolExecutor(64).map(model.complete, requests)}}))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"64"
 
 
 def test_only_a_trusted_certificate_is_taken(secure_server, model_at, monkeypatch):

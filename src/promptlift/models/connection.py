@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from io import BytesIO
 from threading import current_thread, main_thread
 from typing import NamedTuple
@@ -10,6 +12,7 @@ import pycurl
 
 CONNECT_SECONDS = 10
 MAX_RESPONSE_BYTES = 64 * 2**20
+OPEN_FILES = 8192
 
 
 class Response(NamedTuple):
@@ -29,6 +32,7 @@ class Connection:
     def __init__(self, headers: Mapping[str, str], proxy: str, *, is_secure: bool) -> None:
         self.was_sent = False
         """Whether the latest request left, and so may be billed."""
+        _allow_many_files()
         self._curl = curl = pycurl.Curl()
         lines = [f"{name}: {value}" for name, value in headers.items()]
         curl.setopt(pycurl.HTTPHEADER, [*lines, "Expect:"])
@@ -76,3 +80,15 @@ class Connection:
         self._curl.setopt(pycurl.CAINFO, os.fsencode(paths.cafile or certifi.where()))
         if paths.capath:
             self._curl.setopt(pycurl.CAPATH, os.fsencode(paths.capath))
+
+
+@cache
+def _allow_many_files() -> None:
+    """Each connection holds several descriptors, and a process may start with only 256."""
+    with suppress(ImportError, ValueError):  # Windows has no such limit.
+        from resource import RLIM_INFINITY, RLIMIT_NOFILE, getrlimit, setrlimit
+
+        soft, hard = getrlimit(RLIMIT_NOFILE)
+        if soft != RLIM_INFINITY and soft < OPEN_FILES:
+            most = OPEN_FILES if hard == RLIM_INFINITY else min(OPEN_FILES, hard)
+            setrlimit(RLIMIT_NOFILE, (most, hard))
