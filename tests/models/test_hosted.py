@@ -84,9 +84,16 @@ def test_a_fault_that_the_user_must_mend_stops_at_once(hosted, name, response, f
 
 def test_a_provider_with_no_schemas_runs_unconstrained(hosted):
     refusal = error(400, "This response_format type is unavailable now")
-    _, model = hosted("deepseek/deepseek-chat", refusal, completion("half", "error"), "7")
+    _, model = hosted("deepseek/deepseek-chat", refusal, "7")
     reply = model.complete(ask(schema=SCHEMA))
     assert (reply.text, reply.unconstrained) == ("7", True)
+
+
+@pytest.mark.parametrize("name", ["deepseek/deepseek-chat", "openai/o3-mini"])
+@pytest.mark.parametrize("reason", ["error", "network_error", "insufficient_system_resource"])
+def test_a_reply_that_the_provider_broke_off_is_asked_for_again(hosted, name, reason):
+    _, model = hosted(name, completion("half", reason), "7")
+    assert model.complete(ask()).text == "7"
 
 
 def test_a_reasoning_model_gets_only_the_fields_that_it_takes(hosted):

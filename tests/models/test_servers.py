@@ -24,6 +24,8 @@ PASSING_FAULTS = [
     Raw(body='{"choices": [{"mess'),
     Raw(body="[" * 100_000),
     completion("half", "error"),
+    completion("half", "abort"),
+    completion("half", "insufficient_system_resource"),
     completion("", None, (0, 0)),
 ]
 
@@ -223,6 +225,9 @@ def test_a_refused_field_is_adapted_to_once(serve, model_at, field, words, setti
         (completion(None, refusal="I cannot."), "", "refused"),
         (completion("", "content_filter"), "", "refused"),
         (completion(""), "", "stop"),
+        (completion("7", "eos"), "7", "stop"),
+        (completion("7", "model_length"), "7", "length"),
+        (completion("7", "sensitive"), "7", "refused"),
         (completion([{"type": "thinking"}, {"type": "text", "text": "7"}]), "7", "stop"),
         (completion("7\ud83d"), "7?", "stop"),
     ],

@@ -6,8 +6,16 @@ from promptlift.errors import PromptliftError
 
 Message = dict[str, str]
 Finish = Literal["stop", "length", "refused", "rejected"]
-FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
+FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "max_tokens": "length",
+    "model_length": "length",
+    "content_filter": "refused",
+    "sensitive": "refused",
+}
 """What a chat completion's `finish_reason` means, where it is not `stop`."""
+BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
+"""The reasons by which a server says that it failed in mid-reply."""
 
 
 class Request(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
-from promptlift.models.call import FINISHES, Reply, Request, estimate_tokens
+from promptlift.models.call import BROKEN_OFF, FINISHES, Reply, Request, estimate_tokens
 from promptlift.models.failures import AdaptedError, AttemptError, StatusError
 from promptlift.models.ollama import CUT_PROMPT, looks_cut
 from promptlift.models.provider import Provider
@@ -133,7 +133,7 @@ def _read(completion: dict[str, Any], request: Request, quirks: frozenset[str]) 
     text, refusal = message.get("content") or "", message.get("refusal") or ""
     if not isinstance(text, str):
         text = "".join(part["text"] for part in text if part["type"] == "text")
-    if reason == "error" or choice.get("error") or not (text or refusal or reason):
+    if reason in BROKEN_OFF or choice.get("error") or not (text or refusal or reason):
         raise ValueError("The server failed while it wrote the reply.")
     usage = completion.get("usage") or {}
     input_tokens = int(usage.get("prompt_tokens") or estimate_tokens(request.messages))

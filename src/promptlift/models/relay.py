@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from promptlift.models.call import BROKEN_OFF
 from promptlift.models.failures import StatusError, TimedOutError, UnreachableError, scrub
 
 # Left alone, LiteLLM downloads these tables, and loads any .env file that it finds.
@@ -45,7 +46,7 @@ class Relay:
         for choice in completion["choices"]:
             native = choice.get("provider_specific_fields") or {}
             blank = choice["finish_reason"] == "stop" and not choice["message"]["content"]
-            if native.get("native_finish_reason") == "error" or (blank and not prompt_read):
+            if native.get("native_finish_reason") in BROKEN_OFF or (blank and not prompt_read):
                 choice["finish_reason"] = "error"
         return completion
 
