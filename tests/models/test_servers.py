@@ -227,6 +227,7 @@ def test_a_refused_field_is_adapted_to_once(serve, model_at, field, words, setti
         (completion(""), "", "stop"),
         (completion("7", "eos"), "7", "stop"),
         (completion("7", "model_length"), "7", "length"),
+        (completion("77", "repetition"), "77", "length"),
         (completion("7", "sensitive"), "7", "refused"),
         (completion([{"type": "thinking"}, {"type": "text", "text": "7"}]), "7", "stop"),
         (completion("7\ud83d"), "7?", "stop"),

@@ -10,6 +10,7 @@ FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
     "model_length": "length",
+    "repetition": "length",
     "content_filter": "refused",
     "sensitive": "refused",
 }
