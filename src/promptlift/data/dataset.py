@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -160,11 +161,15 @@ class Dataset:
         """Grade a reply with the graders, gates and options of the task and the row."""
         return self.assess_by(self.graders_for(example), example, output, **trace)
 
-    def case_of(self, example: Example) -> str | None:
-        """Equal for rows on which a reply gets the same grade. None if a user's grader may vary."""
-        if not self._graders_are_built_in:
+    @cached_property
+    def case_of(self) -> Callable[[Example], str] | None:
+        """A key that is equal for rows which grade a reply alike. None if a grade may vary."""
+        graders = [grading.GRADERS[name] for name in self.graders_in_use]
+        if not all(grader.built_in for grader in graders):
             return None
-        return repr(example.expected) if self._only_gold_matters else example.id
+        has_own_rules = any(r.graders or r.grader_options or r.response_schema for r in self)
+        only_gold_matters = not (has_own_rules or any(each.takes("input") for each in graders))
+        return _gold_as_text if only_gold_matters else attrgetter("id")
 
     def quality(self, example: Example, reply: str) -> float | None:
         """A reply's quality, without the graders that only stand beside the headline."""
@@ -256,16 +261,6 @@ class Dataset:
         }
 
     @cached_property
-    def _graders_are_built_in(self) -> bool:
-        return all(grading.GRADERS[name].built_in for name in self.graders_in_use)
-
-    @cached_property
-    def _only_gold_matters(self) -> bool:
-        has_own_rules = any(r.graders or r.grader_options or r.response_schema for r in self)
-        reads_input = any(grading.GRADERS[name].takes("input") for name in self.graders_in_use)
-        return not (has_own_rules or reads_input)
-
-    @cached_property
     def _spellings(self) -> dict[str, Any]:
         return {as_label(label): label for label in self.task.labels or ()}
 
@@ -279,3 +274,7 @@ class Dataset:
         # Only the row decides whether a grader applies, so any reply and trace will tell.
         trace = {"tool_calls": [], "samples": ["", ""]}
         return self.assess_by(leaders, example, "", **trace).quality is not None
+
+
+def _gold_as_text(example: Example) -> str:
+    return repr(example.expected)

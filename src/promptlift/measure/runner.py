@@ -16,6 +16,8 @@ GRADES_KEPT = 1024
 QUICK_SECONDS = 0.0003
 """An item that takes no longer has waited for nothing, as when its reply was cached."""
 FIRST_LOOK_SECONDS, LONGEST_LOOK_SECONDS = 0.002, 0.1
+MOST_SLACK_SECONDS = 0.5
+"""Quick items excuse a pause this long, such as a write to the store."""
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Runner:
 
     def __post_init__(self) -> None:
         self.solve = solver(self.program)
+        self._case_of = self.dataset.case_of
         self._graded: dict[tuple[str, str], Assessment] = {}
 
     def __call__(self, example: Example, repeat: int = 0) -> Outcome:
@@ -37,13 +40,13 @@ class Runner:
 
     def _assess(self, example: Example, output: str, trace: dict[str, Any]) -> Assessment:
         """Repeats often agree, and labels have few replies, so a recent grade may serve again."""
-        case = self.dataset.case_of(example)
-        if trace or case is None:
+        if trace or self._case_of is None:
             return self.dataset.assess(example, output, **trace)
-        if (graded := self._graded.get((case, output))) is None:
+        key = self._case_of(example), output
+        if (graded := self._graded.get(key)) is None:
             if len(self._graded) >= GRADES_KEPT:
                 self._graded.clear()
-            graded = self._graded[case, output] = self.dataset.assess(example, output)
+            graded = self._graded[key] = self.dataset.assess(example, output)
         return graded
 
 
@@ -92,11 +95,12 @@ def for_each(
 
 def _falls_behind(worker: threading.Thread, taken: Callable[[], int]) -> bool:
     """Watch a lone worker until it ends, or until its items stop being quick."""
-    seconds = FIRST_LOOK_SECONDS
+    seconds, slack = FIRST_LOOK_SECONDS, 0.0
     while worker.is_alive():
         before = taken()
         worker.join(seconds)
-        if worker.is_alive() and (taken() - before) * QUICK_SECONDS < seconds:
+        slack = min(slack + (taken() - before) * QUICK_SECONDS - seconds, MOST_SLACK_SECONDS)
+        if worker.is_alive() and slack < 0:
             return True
         seconds = min(2 * seconds, LONGEST_LOOK_SECONDS)
     return False
