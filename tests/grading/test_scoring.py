@@ -106,16 +106,12 @@ def test_bad_options_are_refused(name, options, message):
 
 @pytest.fixture
 def load(tmp_path):
-    before = dict(GRADERS)
-
     def write_and_load(source):
         path = tmp_path / "mine.py"
         path.write_text(f"from promptlift.grading import Score, grader\n{source}")
         return load_graders(path)
 
-    yield write_and_load
-    GRADERS.clear()
-    GRADERS.update(before)
+    return write_and_load
 
 
 def test_a_user_adds_graders_from_a_file(load):
