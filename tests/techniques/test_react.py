@@ -25,14 +25,6 @@ def stock(item: str, boxes: int) -> int:
 '''
 
 
-@pytest.fixture(autouse=True)
-def only_built_in_tools():
-    before = dict(TOOLS)
-    yield
-    TOOLS.clear()
-    TOOLS.update(before)
-
-
 @pytest.fixture
 def tools_file(tmp_path):
     (tmp_path / "own.py").write_text(OWN_TOOLS)
