@@ -4,12 +4,12 @@ import os
 from typing import Any
 
 from promptlift.models.call import ModelError
-from promptlift.models.chat import PATH, TIMEOUT_SECONDS, ChatProvider, without_path
-from promptlift.models.endpoint import Endpoint, read_key, without_credentials
-from promptlift.models.failures import StatusError
+from promptlift.models.chat import TIMEOUT_SECONDS, ChatProvider
+from promptlift.models.direct import Direct
+from promptlift.models.endpoint import read_key, without_credentials
 from promptlift.models.prices import listed_price, listed_providers, listing
-from promptlift.models.relay import Relay, load_litellm
-from promptlift.models.services import SERVICES, Service, always_reasons, direct_address, may_reason
+from promptlift.models.relay import Relay
+from promptlift.models.services import SERVICES, Service, direct_address, may_reason
 from promptlift.models.spec import ModelSpec
 
 BILLING_VARIABLES = ("OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
@@ -25,8 +25,7 @@ class Hosted(ChatProvider):
 
     def __init__(self, name: str, spec: ModelSpec) -> None:
         self.name = _with_provider(name)
-        self._provider, _, self._model = self.name.partition("/")
-        self._timeout = spec.timeout or TIMEOUT_SECONDS
+        self._provider = self.name.partition("/")[0]
         stems = SERVICES.get(self._provider, Service((self._provider.upper(),))).stems
         self._key_variable = _first_set([f"{stem}_API_KEY" for stem in stems])
         self._key = read_key(self._key_variable)
@@ -39,31 +38,26 @@ class Hosted(ChatProvider):
         self.key_fix = f"Check {self._key_variable}."
         self.price = listed_price(self.name)
         self.quirks = frozenset({"max_tokens"} if may_reason(self.name) else ())
-        self._route: Endpoint | Relay
+        self._route: Direct | Relay
+        timeout = spec.timeout or TIMEOUT_SECONDS
         names_a_payer = self._provider == "openai" and any(map(os.environ.get, BILLING_VARIABLES))
         if (usual := direct_address(self.name)) and not names_a_payer:
-            self._route = Endpoint(without_path(address or usual), self._key)
+            self._route = Direct(self.name, timeout, self._key, address or usual)
         else:
-            self._route = Relay(self.name, self.server, self._timeout, self._key, address)
+            self._route = Relay(self.name, self.server, timeout, self._key, address)
 
     def check(self) -> None:
         if self._provider in SERVICES and not self._key:
             raise ModelError(f"{self.name} needs a key. Set {self._key_variable}.")
 
     def load(self) -> None:
-        if isinstance(self._route, Relay):
-            load_litellm()
+        self._route.load()
 
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(self._route, Relay):
-            return self._route.post(fields)
-        if fields.get("temperature", 1) != 1 and always_reasons(self.name):
-            raise StatusError(400, "A temperature is unsupported.", {}, sent=False)
-        return self._route.call(PATH, {"model": self._model, **fields}, self._timeout)
+        return self._route.post(fields)
 
     def close(self) -> None:
-        if isinstance(self._route, Endpoint):
-            self._route.close()
+        self._route.close()
 
 
 def _with_provider(name: str) -> str:

@@ -26,6 +26,9 @@ class Relay:
     key: str | None = field(repr=False)
     address: str | None = field(repr=False)
 
+    def load(self) -> None:
+        load_litellm()
+
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
         try:
             response = load_litellm().completion(
@@ -49,6 +52,9 @@ class Relay:
             if native.get("native_finish_reason") in BROKEN_OFF or (blank and not prompt_read):
                 choice["finish_reason"] = "error"
         return completion
+
+    def close(self) -> None:
+        """LiteLLM keeps its connections for the whole process."""
 
     def _translate(self, error: Exception) -> Exception:
         """The failure as the server gave it: LiteLLM's own error leaves out its code."""
