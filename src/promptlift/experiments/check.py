@@ -138,7 +138,7 @@ class Check(Experiment):
         regressions = []
         with Store() as store:
             for at in fallen[:MOST_REGRESSIONS]:
-                worst = min(store.outcomes(self.run_id, 0, at), key=lambda each: each.quality)
+                worst = store.worst_repeat(self.run_id, 0, at)
                 regressions.append(
                     Regression(
                         id=self.rows[at].id, before=before[at], now=now[at], reason=worst.reason

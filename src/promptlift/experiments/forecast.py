@@ -85,7 +85,7 @@ def uncached_attempts(entry: Entry, job: Job, dataset: Dataset, rows: list[Examp
     may_change = job.kind == "optimize" or job.paraphrases or entry.needs_train_rows
     if may_change or not program.is_single_call:
         return len(rows) * job.repeats
-    stage = program.stages[program.last_stage]
+    stage = program.answering
     attempts = (
         begin(program, entry.model.complete, dataset, row, repeat)
         for row in rows

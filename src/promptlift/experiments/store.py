@@ -200,13 +200,16 @@ class Store:
             outcomes.append(StoredOutcome(quality, error, **record))
         return outcomes
 
+    def worst_repeat(self, run_id: str, arm: int, position: int) -> StoredOutcome:
+        return min(self.outcomes(run_id, arm, position), key=lambda each: each.quality)
+
     def worst(self, run: Run, arm: Arm, count: int) -> list[tuple[Example, StoredOutcome]]:
         """An arm's lowest-scoring rows, each with its worst repeat."""
         number = run.results.index(arm)
         scores = self.scores(run.run_id, number)
         failed = sorted((at for at in scores if scores[at].quality < 1), key=scores.__getitem__)
         return [
-            (example, min(self.outcomes(run.run_id, number, at), key=lambda each: each.quality))
+            (example, self.worst_repeat(run.run_id, number, at))
             for at, example in zip(failed, self.examples(run.run_id, failed[:count]), strict=False)
         ]
 

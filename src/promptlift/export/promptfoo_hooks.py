@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example, Task
+from promptlift.data.example import as_text
 from promptlift.errors import PromptliftError
 from promptlift.grading import load_graders
 from promptlift.measure.runner import Runner
@@ -86,7 +87,7 @@ class Hooks:
 
 
 def as_reply(output: Any, response: dict[str, Any]) -> Reply:
-    text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+    text = as_text(output)
     finish = FINISHES.get(response.get("finishReason", ""), "stop")
     tokens = response.get("tokenUsage", {}).get("completion", 0)
     return Reply(text, "refused" if response.get("isRefusal") else finish, output_tokens=tokens)

@@ -30,6 +30,7 @@ class Runner:
 
     def __post_init__(self) -> None:
         self.solve = solver(self.program)
+        # It reads every row, which inside the first item would look like a wait for the model.
         self._case_of = self.dataset.case_of
         self._graded: dict[tuple[str, str], Assessment] = {}
 

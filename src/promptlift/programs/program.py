@@ -148,6 +148,10 @@ class Program(BaseModel):
         return (answering or list(self.stages))[-1]
 
     @property
+    def answering(self) -> Stage:
+        return self.stages[self.last_stage]
+
+    @property
     def most_calls(self) -> int:
         """The cap on calls for one input."""
         return sum(stage.most_calls for stage in self.stages.values())

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from promptlift.data.example import as_text
 from promptlift.data.schemas import closed_object
 from promptlift.grading import Reading
 from promptlift.grading.jsontext import MISSING, parse_json
@@ -53,5 +54,5 @@ def without_reasoning(reply: str) -> str:
     data = reading.data
     if isinstance(data, dict) and data.keys() >= {"reasoning", "answer"}:
         answer = data["answer"]
-        return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+        return as_text(answer)
     return ANSWER_MARKER.split(reading.text)[-1].strip()

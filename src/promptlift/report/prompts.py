@@ -9,7 +9,7 @@ from promptlift.programs.render import build_messages
 def prompt_text(program: Program) -> str:
     """Every stage's messages, with the placeholders left open."""
     if len(program.stages) == 1:
-        return stage_text(program.stages[program.last_stage])
+        return stage_text(program.answering)
     return "\n\n".join(f"# {name}\n{stage_text(stage)}" for name, stage in program.stages.items())
 
 

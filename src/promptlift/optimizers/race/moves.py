@@ -21,10 +21,6 @@ LABELLING = (
 )
 
 
-def answering(program: Program) -> Stage:
-    return program.stages[program.last_stage]
-
-
 def with_answering(program: Program, stage: Stage) -> Program:
     return program.with_stage(program.last_stage, stage)
 
@@ -48,7 +44,7 @@ class Moves:
 
     def refinements(self, leader: Program, failed: list[Failure]) -> list[Candidate]:
         """Variations on the leading shape."""
-        stage, rows = answering(leader), [row for row, _ in failed]
+        stage, rows = leader.answering, [row for row, _ in failed]
         moves = self.noted(leader, failed)
         if stage.retrieve:
             moves = self.retrieved(leader, 2 * stage.retrieve) + moves
@@ -65,17 +61,17 @@ class Moves:
         shown = self.search.random.sample(failed, min(FAILURES_SHOWN, len(failed)))
         program = rewrite(leader, stage, shown, self.search)
         moves = [Candidate(f"the instruction of `{stage}` rewritten", program)] if program else []
-        if answering(leader).retrieve:
+        if leader.answering.retrieve:
             return moves
-        return moves + self.fixed(leader, len(answering(leader).demos), [row for row, _ in failed])
+        return moves + self.fixed(leader, len(leader.answering.demos), [row for row, _ in failed])
 
     def with_all_train_rows(self, winner: Program, start: Program) -> Program:
         """The race is over, so a pool and a spotter may learn from the validation rows too."""
-        stage, rows = answering(winner), self.search.train.examples
-        if stage.spans and stage.spans != answering(start).spans:
+        stage, rows = winner.answering, self.search.train.examples
+        if stage.spans and stage.spans != start.answering.spans:
             self.spotter = Spotter(rows, stage.spans["fields"])
             stage = stage.model_copy(update={"spans": self.spotter.spans})
-        if stage.retrieve and stage.demos != answering(start).demos:
+        if stage.retrieve and stage.demos != start.answering.demos:
             stage = stage.showing(self.demos(winner, rows), stage.retrieve)
         return with_answering(winner, stage)
 
@@ -84,12 +80,12 @@ class Moves:
         return Spotter(self.rows, list_fields(self.search.train))
 
     def demos(self, program: Program, rows: Sequence[Example]) -> list[Demo]:
-        if answering(program).spans:
+        if program.answering.spans:
             return [self.spotter.demo(row) for row in rows]
         return self.search.gold_demos(program, rows)
 
     def takes_gold_demos(self, program: Program) -> bool:
-        stage = answering(program)
+        stage = program.answering
         is_plain = stage.gives == "answer" and not stage.placeholders & program.stages.keys()
         return self.search.demos and bool(self.rows) and is_plain and program.flow == "chain"
 
@@ -100,17 +96,17 @@ class Moves:
             return []
         rows = covering(self.rows, count, self.search.train, self.search.random, failed)
         what = f"{len(rows)} fixed demos" + (" that lean to the failed kinds" if failed else "")
-        stage = answering(program).showing(self.demos(program, rows))
+        stage = program.answering.showing(self.demos(program, rows))
         return [Candidate(what, with_answering(program, stage))] if rows else []
 
     def retrieved(self, program: Program, count: int) -> list[Candidate]:
         if self.search.static or not self.takes_gold_demos(program) or not count:
             return []
-        stage = answering(program).showing(self.demos(program, self.rows), count)
+        stage = program.answering.showing(self.demos(program, self.rows), count)
         return [Candidate(f"the {count} nearest demos", with_answering(program, stage))]
 
     def labelling(self, program: Program) -> Candidate | None:
-        stage, search = answering(program), self.search
+        stage, search = program.answering, self.search
         is_held = program.enforce_schema and program.is_single_call and stage.gives == "answer"
         is_allowed = search.demos and not search.static and not stage.spans
         if not (is_held and is_allowed and list_fields(search.train)):
@@ -123,7 +119,7 @@ class Moves:
         return Candidate("labelling phrases that code spots", with_answering(program, stage))
 
     def noted(self, program: Program, failed: list[Failure]) -> list[Candidate]:
-        stage = answering(program)
+        stage = program.answering
         rules = [] if stage.spans else conventions(self.search.train, self.rows, failed)
         stage = stage.reworded("\n".join([stage.instruction, *rules]))
         return (
@@ -131,7 +127,7 @@ class Moves:
         )
 
     def reasoning(self, program: Program) -> list[Candidate]:
-        stage = answering(program)
+        stage = program.answering
         if program.technique != "direct" or not self.search.demos or stage.gives != "answer":
             return []
         cue = f"Work it out step by step. {format_request(bool(program.answer_schema))}"
@@ -142,6 +138,6 @@ class Moves:
     def rereading(self, program: Program) -> list[Candidate]:
         if program.technique != "direct" or not self.search.demos:
             return []
-        turns = answering(template("re-reading")).turns
-        stage = answering(program).model_copy(update={"turns": turns})
+        turns = template("re-reading").answering.turns
+        stage = program.answering.model_copy(update={"turns": turns})
         return [Candidate("re-reading the input", with_answering(program, stage))]
