@@ -5,8 +5,8 @@ import json
 from toy import on, write_rows
 
 import promptlift
-from promptlift.experiments.store import Store
 from promptlift.programs import Program, Stage
+from promptlift.records.store import Store
 
 TEXTS = [
     "css {#top",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from toy import on, write_rows
 
 import promptlift
-from promptlift.experiments.store import Store
+from promptlift.records.store import Store
 
 TASK = "Do the toy task."
 QUESTION = "Ann has 12 pens and buys 30 more. How many has she?"

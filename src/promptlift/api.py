@@ -6,22 +6,22 @@ With `dry_run=True`, a function that would call a model returns the Plan of `est
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from promptlift.checking.check import Check, CheckResult
 from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
-from promptlift.experiments.check import Check, CheckResult
-from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.job import DataOptions, Job, Kind, TechniqueOptions, as_fields
-from promptlift.experiments.leaderboard import leaderboard as leaderboard
-from promptlift.experiments.plan import Plan
-from promptlift.experiments.run import Run
-from promptlift.experiments.store import Store, StoredOutcome
-from promptlift.experiments.techniques import TechniqueRecord, list_techniques
 from promptlift.export import Export, export_files
+from promptlift.history.leaderboard import leaderboard as leaderboard
+from promptlift.history.techniques import TechniqueRecord, list_techniques
+from promptlift.options import DataOptions, Job, Kind, TechniqueOptions, as_fields
 from promptlift.programs import Program
 from promptlift.programs.tools import tool as tool
+from promptlift.records.run import Run
+from promptlift.records.store import Store, StoredOutcome
 from promptlift.report.check import Outputs
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast
+from promptlift.running.experiment import Experiment
+from promptlift.running.plan import Plan
 
 if TYPE_CHECKING:
     import dspy
@@ -80,7 +80,7 @@ def run_experiment(
     cluster: str | None = None,
 ) -> "GridRun":
     """Run the grid of an experiment file, or of a bundled one, and write its report."""
-    from promptlift.experiments.grid.grid import Grid
+    from promptlift.grids.grid import Grid
     from promptlift.report.console import Screen
     from promptlift.report.grid.running import run_and_report
 

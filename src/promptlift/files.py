@@ -13,7 +13,7 @@ from promptlift.errors import PromptliftError, explain
 
 
 @contextmanager
-def blaming(subject: Path | str) -> Iterator[None]:
+def errors_about(subject: Path | str) -> Iterator[None]:
     """Report what goes wrong inside as one message about a file, or a part of one."""
     try:
         yield
@@ -28,7 +28,7 @@ def blaming(subject: Path | str) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     try:
-        with blaming(path):
+        with errors_about(path):
             return decoded(path.read_bytes())
     except OSError as error:
         raise PromptliftError(f"Cannot read {path}: {error.strerror}.") from None

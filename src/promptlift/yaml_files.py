@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel
 
-from promptlift.files import blaming, read_text
+from promptlift.files import errors_about, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -28,7 +28,7 @@ def is_yaml(name: str | Path) -> bool:
 
 def read_yaml(path: Path, record: type[Record]) -> Record:
     text = read_text(path)
-    with blaming(path):
+    with errors_about(path):
         return record.model_validate(yaml.load(text, Loader))
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from promptlift.data import load_dataset
 from promptlift.data.generators import CANARY, GENERATORS, build
-from promptlift.grading import Reading, grade
+from promptlift.grading import ParsedReply, grade
 from promptlift.paths import bundled
 
 DEMO = "entity-extraction"
@@ -225,7 +225,7 @@ def test_every_constraint_is_stated_in_its_row():
 def test_no_document_of_the_input_is_the_answer():
     dataset = dataset_named("structured-output")
     for row in dataset:
-        documents = [fence.content for fence in Reading(row.input).fences]
+        documents = [fence.content for fence in ParsedReply(row.input).fences]
         assert documents and not any(dataset.assess(row, each).quality for each in documents)
 
 

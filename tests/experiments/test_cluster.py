@@ -116,7 +116,7 @@ def test_a_workers_error_is_one_message(tmp_path, serve, address):
 def test_a_missing_extra_or_cluster_is_one_message(tmp_path, serve, monkeypatch, dead_address):
     command = ["run", experiment_file(tmp_path, serve(teachable)), "--out", tmp_path / "out"]
     command += ["--cluster", dead_address.replace("http", "tcp")]
-    monkeypatch.setattr("promptlift.experiments.grid.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("promptlift.grids.cluster.CONNECT_SECONDS", 0.2)
     assert "no Dask cluster" in cli(*command).err
     monkeypatch.setitem(sys.modules, "distributed", None)
     failed = cli(*command)

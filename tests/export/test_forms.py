@@ -12,9 +12,9 @@ from toy import cli, on, parity_file, teachable, ticket
 
 import promptlift
 from promptlift import PromptliftError
-from promptlift.experiments.run import ModelRecord
 from promptlift.export import FORMS, export_files
 from promptlift.programs import Program
+from promptlift.records.run import ModelRecord
 
 ALONE = """
 import json, runpy, sys

@@ -16,8 +16,8 @@ from scripted import DROP, Raw, error
 from toy import HINT, cli, flags, label, on, parity, parity_file, ticket
 
 import promptlift
-from promptlift.experiments.store import Store
 from promptlift.paths import home
+from promptlift.records.store import Store
 
 FAILURES = [
     DROP,
@@ -145,7 +145,7 @@ def test_a_full_disk_leaves_a_saved_reference_as_it_was(tmp_path, serve):
     promptlift.check(parity_file(tmp_path), floor=0, repeats=1, save=file, **on(serve(fickle)))
     before = file.read_bytes()
     code = (
-        "import sys, pathlib; from promptlift.experiments.reference import Reference; "
+        "import sys, pathlib; from promptlift.checking.reference import Reference; "
         "path = pathlib.Path(sys.argv[1]); Reference.load(path).save(path)"
     )
     child = subprocess.run([sys.executable, "-c", code, file], capture_output=True, **within(500))

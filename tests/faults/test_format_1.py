@@ -10,10 +10,10 @@ from scripted import completion
 from toy import cli, label, parity, ticket
 
 import promptlift
-from promptlift.experiments.store import Store
 from promptlift.models.compatible import Compatible
 from promptlift.paths import home
 from promptlift.programs import Program
+from promptlift.records.store import Store
 
 # The cache knows a model by its address, so this one is made up, and `post` stands in for it.
 OPTIONS = {

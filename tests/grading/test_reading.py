@@ -4,7 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from promptlift.grading import GRADERS, Reading, assess, fold, grade, items, occurs, parse_number
+from promptlift.grading import (
+    GRADERS,
+    ParsedReply,
+    assess,
+    fold,
+    grade,
+    items,
+    occurs,
+    parse_number,
+)
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
@@ -21,7 +30,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=150, database=No
     ],
 )
 def test_text(raw, text):
-    assert Reading(raw).text == text
+    assert ParsedReply(raw).text == text
 
 
 @pytest.mark.parametrize(
@@ -39,7 +48,7 @@ def test_text(raw, text):
     ],
 )
 def test_body(raw, body):
-    assert Reading(raw).body == body
+    assert ParsedReply(raw).body == body
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,7 @@ def test_body(raw, body):
     ],
 )
 def test_data(raw, data):
-    assert (Reading(raw).has_data, Reading(raw).data) == (True, data)
+    assert (ParsedReply(raw).has_data, ParsedReply(raw).data) == (True, data)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +87,7 @@ def test_data(raw, data):
     ],
 )
 def test_a_piece_of_a_broken_value_is_not_data(raw):
-    assert not Reading(raw).has_data
+    assert not ParsedReply(raw).has_data
 
 
 @pytest.mark.parametrize(
@@ -103,7 +112,7 @@ def test_a_piece_of_a_broken_value_is_not_data(raw):
     ],
 )
 def test_answer(raw, answer):
-    assert Reading(raw).answer == answer
+    assert ParsedReply(raw).answer == answer
 
 
 @pytest.mark.parametrize(
@@ -120,7 +129,7 @@ def test_answer(raw, answer):
     ],
 )
 def test_code(raw, code):
-    assert Reading(raw).code == code
+    assert ParsedReply(raw).code == code
 
 
 def test_folding_keeps_accents():
@@ -209,7 +218,7 @@ def test_wrapping_does_not_change_the_score(gold, wrapping):
 @given(objects, st.data())
 def test_no_cut_off_object_is_data(value, data):
     text = json.dumps(value)
-    assert not Reading("Here: " + text[: data.draw(st.integers(0, len(text) - 1))]).has_data
+    assert not ParsedReply("Here: " + text[: data.draw(st.integers(0, len(text) - 1))]).has_data
 
 
 @seeded

@@ -34,7 +34,7 @@ def check(
     **options: Any,
 ) -> None:
     """Measure a program afresh, and fail if it is worse than a saved run or under a floor."""
-    from promptlift.experiments.check import Check
+    from promptlift.checking.check import Check
     from promptlift.report.check import Outputs, as_record, show_check
     from promptlift.report.console import Screen
     from promptlift.report.progress import progress

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from promptlift.cli.app import AsJson, app, print_json, takes
-from promptlift.experiments.job import DataOptions
+from promptlift.options import DataOptions
 
 datasets = typer.Typer(rich_markup_mode=None)
 app.add_typer(datasets, name="datasets")
@@ -35,9 +35,9 @@ def show(
     **options: Any,
 ) -> None:
     """Check a dataset before any money is spent on it."""
-    from promptlift.experiments.loading import load_data
     from promptlift.report.console import Screen
     from promptlift.report.datasets import show_dataset
+    from promptlift.running.loading import load_data
 
     summary = load_data(DataOptions.of(dataset=dataset, **options)).summary()
     if as_json:

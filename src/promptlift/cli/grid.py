@@ -21,7 +21,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a grid of datasets, models and arms, and write its report."""
-    from promptlift.experiments.grid.grid import Grid
+    from promptlift.grids.grid import Grid
     from promptlift.report.console import Screen
     from promptlift.report.grid.running import run_and_report, show_grid, show_grid_run
 

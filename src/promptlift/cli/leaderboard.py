@@ -13,7 +13,7 @@ def leaderboard(
     as_json: AsJson = False,
 ) -> None:
     """Rank the stored runs by model and program."""
-    from promptlift.experiments.leaderboard import leaderboard
+    from promptlift.history.leaderboard import leaderboard
     from promptlift.report.boards import show_boards
     from promptlift.report.console import Screen
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
 from promptlift.errors import PromptliftError
-from promptlift.experiments.job import (
+from promptlift.options import (
     BudgetOptions,
     DataOptions,
     Job,
@@ -20,9 +20,9 @@ from promptlift.experiments.job import (
 )
 
 if TYPE_CHECKING:
-    from promptlift.experiments.experiment import Experiment
-    from promptlift.experiments.plan import Plan
     from promptlift.report.console import Screen
+    from promptlift.running.experiment import Experiment
+    from promptlift.running.plan import Plan
 
 SHARED = (DataOptions, ProgramOptions, ModelOptions, MeasureOptions)
 
@@ -42,10 +42,10 @@ add_command("optimize", SearchOptions, "Search for a better prompt, and measure 
 
 
 def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
-    from promptlift.experiments.experiment import Experiment
     from promptlift.report.console import Screen
     from promptlift.report.progress import progress
     from promptlift.report.terminal import show_run, show_setting
+    from promptlift.running.experiment import Experiment
 
     screen = Screen(stderr=as_json)
     with Experiment(job) as experiment:

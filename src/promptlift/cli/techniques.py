@@ -3,7 +3,7 @@
 from typing import Any
 
 from promptlift.cli.app import AsJson, app, print_json, takes
-from promptlift.experiments.job import TechniqueOptions
+from promptlift.options import TechniqueOptions
 
 
 @app.command()

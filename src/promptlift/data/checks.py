@@ -10,8 +10,8 @@ from promptlift import grading
 from promptlift.data import split
 from promptlift.data.example import Example, as_label, as_text, folded_text
 from promptlift.data.headlines import surely_applies
-from promptlift.grading.phrasing import counted
-from promptlift.grading.text import spans
+from promptlift.phrasing import counted
+from promptlift.text import spans
 
 if TYPE_CHECKING:
     from promptlift.data.dataset import Dataset

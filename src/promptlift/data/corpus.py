@@ -13,8 +13,8 @@ from promptlift.data import conll
 from promptlift.data.presets import Hub, Record
 from promptlift.data.readers import READERS, read_table, text_of
 from promptlift.errors import PromptliftError
-from promptlift.files import blaming
-from promptlift.grading.phrasing import clip
+from promptlift.files import errors_about
+from promptlift.phrasing import clip
 
 MAX_RECORDS = 200_000
 """A sample is drawn from at most this many, so that a huge corpus is never fetched whole."""
@@ -62,7 +62,7 @@ def _split_files(root: Path, split: str, hub: Hub) -> list[Path]:
 
 
 def _read(path: Path, hub: Hub) -> list[Record]:
-    with blaming(path):
+    with errors_about(path):
         if hub.conll_files and path.suffix == ".conll":
             sentences = conll.sentences(text_of(path))
             return [{"tokens": tokens, "ner_tags": tags} for _, tokens, tags in sentences]

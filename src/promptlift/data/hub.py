@@ -19,7 +19,7 @@ from promptlift.data.source import Source
 from promptlift.data.table import collect
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
-from promptlift.files import blaming, write_whole
+from promptlift.files import errors_about, write_whole
 
 MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
@@ -50,7 +50,7 @@ def import_hf(
     else:
         other_config = config if config != preset.config else None
         found = corpus.from_folder(Path(from_dir).expanduser(), local_name, hub, other_config)
-    with blaming(name):
+    with errors_about(name):
         if hub.converter:
             drawn = _draw_halves(_convert(found.records, hub), rows, seed)
         else:

@@ -10,7 +10,7 @@ from promptlift.data.readers import text_of
 from promptlift.data.table import Table, check_size, collect
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
-from promptlift.files import blaming
+from promptlift.files import errors_about
 from promptlift.grading.graders.code import MAX_CODE_CHARS
 from promptlift.grading.projects import Project, as_blocks
 
@@ -40,13 +40,13 @@ def read_projects(folder: Path) -> Table:
     rows = []
     for report in reports:
         place = report.parent.relative_to(folder).parts or (folder.resolve().name,)
-        with blaming(name := "/".join(place)):
+        with errors_about(name := "/".join(place)):
             rows.append({"id": name, "group": place[0], **_row(report.parent)})
     return collect(enumerate(rows, 1), is_json=True)
 
 
 def _row(folder: Path) -> dict[str, Any]:
-    with blaming(REPORT):
+    with errors_about(REPORT):
         report = text_of(folder / REPORT).strip()
     text = Project(report, _sources(folder)).text
     project, fix = Project.read(text), as_blocks(_sources(folder / FIX))
@@ -78,7 +78,7 @@ def _sources(folder: Path) -> dict[str, str]:
             if name.endswith(".py") and not name.startswith("."):
                 path = Path(root, name)
                 relative = path.relative_to(folder).as_posix()
-                with blaming(relative):
+                with errors_about(relative):
                     sources[relative] = text_of(path)
                 size += len(sources[relative])
                 check_size(size, MAX_CODE_CHARS, "characters of code")

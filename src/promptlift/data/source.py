@@ -17,7 +17,7 @@ from promptlift.data.readers import read_table, text_of
 from promptlift.data.rows import build_examples
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
-from promptlift.files import blaming
+from promptlift.files import errors_about
 from promptlift.yaml_files import is_yaml
 
 
@@ -70,7 +70,7 @@ class Source(BaseModel):
             file = as_repair_task(file)
         given = self._task_fields(file)
         settings = self._over(file)
-        with blaming(rows):
+        with errors_about(rows):
             examples, notes = _read_examples(rows, settings)
             if self.graders:
                 _lead_with(given["graders"], examples)
@@ -102,7 +102,7 @@ class Source(BaseModel):
             given["labels"] = self.labels
         if self.schema_file:
             given["answer_schema"] = _read_schema(self.schema_file)
-        with blaming(self.dataset):
+        with errors_about(self.dataset):
             schema = {"schema": given.get("answer_schema")}
             grading.check_options(graders + given.get("gates", []), schema)
         return given
@@ -110,7 +110,7 @@ class Source(BaseModel):
 
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     """Load a named dataset or a file. The options are the fields of `Source`."""
-    with blaming("load_dataset"):
+    with errors_about("load_dataset"):
         source = Source.model_validate({"dataset": name_or_path, **options})
     return source.load()
 
@@ -124,7 +124,7 @@ class Preview(NamedTuple):
 
 def preview(path: str | Path, n: int = 5) -> Preview:
     """A file's first rows, to choose its columns by."""
-    with blaming(Path(path).name):
+    with errors_about(Path(path).name):
         table = read_table(catalog.locate(str(path)))
     inputs, expected = guess_columns(table)
     rows = [{column: row.get(column, "") for column in table.columns} for _, row in table.rows[:n]]
@@ -165,7 +165,7 @@ def is_inline(schema: str) -> bool:
 
 
 def _read_schema(given: str) -> dict[str, Any]:
-    with blaming("The schema" if is_inline(given) else given):
+    with errors_about("The schema" if is_inline(given) else given):
         try:
             schema = from_json(given if is_inline(given) else text_of(Path(given)))
         except ValueError as error:
@@ -193,7 +193,7 @@ def _check_row_options(examples: list[Example]) -> None:
                 options = {"schema": example.response_schema} | options
             if (choice := sorted_json((example.graders, options))) not in seen:
                 seen.add(choice)
-                with blaming(f"line {example.line}"):
+                with errors_about(f"line {example.line}"):
                     grading.check_options(example.graders or grading.GRADERS, options)
 
 

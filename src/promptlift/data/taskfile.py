@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from promptlift.data.dataset import About, Task
 from promptlift.data.readers import text_of
-from promptlift.files import blaming
+from promptlift.files import errors_about
 from promptlift.yaml_files import Loader
 
 
@@ -32,7 +32,7 @@ class TaskFile(BaseModel):
 
 
 def read_task_file(path: Path) -> TaskFile:
-    with blaming(path):
+    with errors_about(path):
         text = text_of(path)
         fields = yaml.load(text, Loader)
         if isinstance(fields, dict) and fields.get("labels"):

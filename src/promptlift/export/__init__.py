@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.run import Run
 from promptlift.export import privacy, provenance
+from promptlift.export.arm import ExportedArm, Files
 from promptlift.export.pasted import as_messages, as_prompt_file
 from promptlift.export.promptfoo import as_promptfoo
 from promptlift.export.python import as_dspy, as_python
-from promptlift.export.subject import Files, Subject
+from promptlift.records.run import Run
 
 __all__ = ["FORMS", "Export", "export_files"]
 
-WRITERS: dict[str, Callable[[Subject], Files]] = {
+WRITERS: dict[str, Callable[[ExportedArm], Files]] = {
     "promptfoo": as_promptfoo,
     "text": as_prompt_file,
     "messages": as_messages,
@@ -54,9 +54,9 @@ def export_files(run: Run, form: str, arm: str | None = None) -> Export:
     """The winner of a run, or the named arm, in one of `FORMS`."""
     if form not in WRITERS:
         raise PromptliftError(f"Unknown form {form!r}. Choose from: {', '.join(FORMS)}.")
-    subject = Subject.of(run, arm)
+    exported = ExportedArm.of(run, arm)
     if run.dataset.private:
-        privacy.guard(subject, form)
-    files = WRITERS[form](subject)
-    files[f"{form}.md"] = provenance.record(subject)
-    return Export(files, [provenance.origin(subject), *subject.notes])
+        privacy.guard(exported, form)
+    files = WRITERS[form](exported)
+    files[f"{form}.md"] = provenance.record(exported)
+    return Export(files, [provenance.origin(exported), *exported.notes])

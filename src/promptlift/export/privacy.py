@@ -2,18 +2,18 @@
 
 from promptlift.data.example import folded_text
 from promptlift.errors import PromptliftError
-from promptlift.experiments.loading import load_data
-from promptlift.export.subject import Subject
+from promptlift.export.arm import ExportedArm
+from promptlift.running.loading import load_data
 
 SHORTEST_QUOTE = 10
 """Characters. A shorter input or gold may be any instruction's own word."""
 WITHOUT_ROWS = "Export the baseline with --arm baseline, or run `optimize --no-demos`."
 
 
-def guard(subject: Subject, form: str) -> None:
+def guard(exported: ExportedArm, form: str) -> None:
     """Refuse whatever would carry rows. Leaving them out would export an unmeasured program."""
-    private, name = f"{subject.run.dataset.name} is private", subject.arm.name
-    if any(stage.demos or stage.spans for stage in subject.program.stages.values()):
+    private, name = f"{exported.run.dataset.name} is private", exported.arm.name
+    if any(stage.demos or stage.spans for stage in exported.program.stages.values()):
         raise PromptliftError(
             f"{private}, and {name} holds its rows as demos, or words from them. {WITHOUT_ROWS}"
         )
@@ -22,30 +22,30 @@ def guard(subject: Subject, form: str) -> None:
             f"{private}, and a promptfoo config holds its rows and their gold. Export the prompt "
             "with --to python or --to dspy, and test it in CI with `promptlift check`."
         )
-    if not subject.program.fitted_on:
+    if not exported.program.fitted_on:
         return
-    if quotes_a_row(subject):
+    if quotes_a_row(exported):
         raise PromptliftError(
             f"{private}, and the instruction of {name} quotes a row or its gold. Export the "
             "baseline with --arm baseline, or take the quote out of the program and measure it."
         )
-    subject.notes.append(
+    exported.notes.append(
         f"{private}, and a search wrote this prompt from its train rows. It quotes none of them "
         "whole, but read it before you share it."
     )
 
 
-def quotes_a_row(subject: Subject) -> bool:
+def quotes_a_row(exported: ExportedArm) -> bool:
     try:
-        dataset = load_data(subject.run.job)
+        dataset = load_data(exported.run.job)
     except PromptliftError as error:
         raise PromptliftError(
             f"The private rows are needed, to see that the prompt quotes none. {error}"
         ) from error
-    stages = subject.program.stages.values()
+    stages = exported.program.stages.values()
     turns = (turn["content"] for stage in stages for turn in stage.turns)
     prompt = folded_text(" ".join([*(stage.instruction for stage in stages), *turns]))
-    task = folded_text(subject.run.dataset.task.model_dump())
+    task = folded_text(exported.run.dataset.task.model_dump())
     texts = (folded_text(text) for row in dataset for text in (row.input, row.expected))
     return any(
         len(text) >= SHORTEST_QUOTE and text in prompt and text not in task for text in texts

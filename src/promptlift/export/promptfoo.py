@@ -8,10 +8,10 @@ from typing import Any
 
 from promptlift.data.source import file_and_name
 from promptlift.errors import PromptliftError
-from promptlift.export.promptfoo_hooks import SETUP_FILE, Row, Setup
+from promptlift.export.arm import ExportedArm, Files, json_file
+from promptlift.export.promptfoo_hooks import SETUP_FILE, Setup, TestCase
 from promptlift.export.promptfoo_providers import choose_provider
 from promptlift.export.provenance import header, program_file
-from promptlift.export.subject import Files, Subject, json_file
 from promptlift.files import read_text
 from promptlift.grading import GRADERS, load_graders
 from promptlift.models import Message, ModelSpec
@@ -32,23 +32,23 @@ TEMPLATE_SYNTAX = re.compile(r"\{(?=[{%#])|(?<=#)\}|\Af(?=ile://)")
 """The first character of whatever Nunjucks or promptfoo would act on."""
 
 
-def as_promptfoo(subject: Subject) -> Files:
-    run, arm = subject.run, subject.arm
-    subject.notes.append(
+def as_promptfoo(exported: ExportedArm) -> Files:
+    run, arm = exported.run, exported.arm
+    exported.notes.append(
         "Run `promptfoo eval` in this folder. Its Python needs promptlift: it is the one that "
         "made this export, unless PROMPTFOO_PYTHON names another."
     )
-    if not subject.program.is_single_call:
-        subject.notes.append(
-            f"{subject.program.technique} makes several calls for an input, and only its first "
+    if not exported.program.is_single_call:
+        exported.notes.append(
+            f"{exported.program.technique} makes several calls for an input, and only its first "
             "stage is exported, so promptfoo's scores are not that figure. --to dspy holds it all."
         )
-    graders = users_graders(subject)
-    provider, row_options = choose_provider(subject)
-    prompt, own_messages = chat_template([request.messages for request in subject.requests])
-    rows = zip(subject.dataset, own_messages, subject.requests, row_options, strict=True)
+    graders = users_graders(exported)
+    provider, row_options = choose_provider(exported)
+    prompt, own_messages = chat_template([request.messages for request in exported.requests])
+    rows = zip(exported.dataset, own_messages, exported.requests, row_options, strict=True)
     tests = [
-        test_case(Row(example=row, messages=messages, answer_schema=request.schema), options)
+        test_case(TestCase(example=row, messages=messages, answer_schema=request.schema), options)
         for row, messages, request, options in rows
     ]
     python = json.dumps(sys.executable, ensure_ascii=False)
@@ -61,24 +61,24 @@ def as_promptfoo(subject: Subject) -> Files:
         "tests": "file://tests.json",
     }
     return {
-        "promptfooconfig.yaml": f"{header(subject)}\n{to_yaml(config)}",
+        "promptfooconfig.yaml": f"{header(exported)}\n{to_yaml(config)}",
         "prompt.json": json_file(prompt),
         "tests.json": json_file(tests),
         "hooks.py": HOOKS,
-        SETUP_FILE: json_file(setup(subject, list(graders)).model_dump(mode="json")),
-        "program.yaml": program_file(subject),
+        SETUP_FILE: json_file(setup(exported, list(graders)).model_dump(mode="json")),
+        "program.yaml": program_file(exported),
         **graders,
     }
 
 
-def setup(subject: Subject, grader_files: list[str]) -> Setup:
-    job, model = subject.run.job, subject.arm.model
+def setup(exported: ExportedArm, grader_files: list[str]) -> Setup:
+    job, model = exported.run.job, exported.arm.model
     spec = ModelSpec(
         name=model.name, base_urls=job.base_url, context=job.context, send_key=job.send_key
     )
     return Setup(
-        task=subject.run.dataset.task,
-        stage=subject.stage.showing([]),
+        task=exported.run.dataset.task,
+        stage=exported.stage.showing([]),
         grader_files=grader_files,
         model=spec,
         ollama_host=model.base_url if model.kind == "ollama" else None,
@@ -105,7 +105,7 @@ def chat_template(chats: list[list[Message]]) -> tuple[list[Message], list[list[
     return prompt, own
 
 
-def test_case(row: Row, options: dict[str, Any]) -> dict[str, Any]:
+def test_case(row: TestCase, options: dict[str, Any]) -> dict[str, Any]:
     """promptfoo treats a variable as a template, so the row is JSON with no brace in its texts."""
     inert = JSON_STRING.sub(
         lambda text: text[0].replace("{", r"\u007b").replace("}", r"\u007d"),
@@ -119,18 +119,18 @@ def as_name(text: str) -> str:
     return re.sub(r"[^\w .@-]", "_", text)
 
 
-def users_graders(subject: Subject) -> Files:
+def users_graders(exported: ExportedArm) -> Files:
     """Copies of the files that define the graders that are not built in."""
-    files = dict.fromkeys(file for file, _ in map(file_and_name, subject.run.job.grader))
+    files = dict.fromkeys(file for file, _ in map(file_and_name, exported.run.job.grader))
     paths = [Path(file) for file in files if file]
     known = {name for path in paths for name in load_graders(path)}
     known |= {name for name, grader in GRADERS.items() if grader.built_in}
-    if unknown := subject.dataset.graders_in_use - known:
+    if unknown := exported.dataset.graders_in_use - known:
         raise PromptliftError(
             f"promptfoo needs the grader {min(unknown)} in a file of its own. Put it in one, and "
             "measure with --grader FILE.py."
         )
     if paths:
         names = ", ".join(path.name for path in paths)
-        subject.notes.append(f"Your graders in {names} are copied as they are now.")
+        exported.notes.append(f"Your graders in {names} are copied as they are now.")
     return {f"graders_{number}.py": read_text(path) for number, path in enumerate(paths, 1)}

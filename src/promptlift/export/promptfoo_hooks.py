@@ -29,7 +29,7 @@ class Setup(BaseModel):
     ollama_host: str | None
 
 
-class Row(BaseModel):
+class TestCase(BaseModel):
     """A test's one variable."""
 
     example: Example
@@ -47,7 +47,7 @@ class Hooks:
         """Score a reply as a run does, by replaying it to the stage."""
         for name in self.setup.grader_files:
             load_graders(self.folder / name)
-        example = Row.model_validate_json(context["vars"]["row"]).example
+        example = TestCase.model_validate_json(context["vars"]["row"]).example
         reply = as_reply(output, context.get("providerResponse") or {})
         program = Program(stages={"answer": self.setup.stage})
         dataset = Dataset("", self.setup.task, [example])
@@ -59,7 +59,7 @@ class Hooks:
     ) -> dict[str, Any]:
         request = Request(
             json.loads(prompt),
-            Row.model_validate_json(context["vars"]["row"]).answer_schema,
+            TestCase.model_validate_json(context["vars"]["row"]).answer_schema,
             options["config"]["temperature"],
             options["config"]["max_tokens"],
             sample=context.get("repeatIndex") or 0,

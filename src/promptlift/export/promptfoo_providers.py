@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from promptlift.data import Dataset
-from promptlift.export.subject import Subject
+from promptlift.export.arm import ExportedArm
 from promptlift.grading import GRADERS, headline
 from promptlift.models.compatible import KEY_VARIABLE
 from promptlift.models.services import SERVICES, direct_address
@@ -18,28 +18,28 @@ REWRITTEN = re.compile(r'\{[{%#]|#\}|file://|"\$ref"|"\d+":')
 """What promptfoo expands wherever it stands in a config, and the keys that JavaScript reorders."""
 
 
-def choose_provider(subject: Subject) -> tuple[Config, list[Config]]:
+def choose_provider(exported: ExportedArm) -> tuple[Config, list[Config]]:
     """The provider, and the options of each row's test."""
-    settings = [subject.settings(request) for request in subject.requests]
+    settings = [exported.settings(request) for request in exported.requests]
     first, no_options = settings[0], [Config() for _ in settings]
-    if obstacle := obstacle_to_own_provider(subject, settings):
-        subject.notes.append(f"Calls go through promptlift, as a Python provider: {obstacle}.")
-        request = subject.requests[0]
+    if obstacle := obstacle_to_own_provider(exported, settings):
+        exported.notes.append(f"Calls go through promptlift, as a Python provider: {obstacle}.")
+        request = exported.requests[0]
         config = {"temperature": request.temperature, "max_tokens": request.max_tokens}
-        if subject.arm.model.kind == "embedded":
+        if exported.arm.model.kind == "embedded":
             config["workers"] = 1  # Each would load the model.
         return {"id": "file://hooks.py", "config": config}, no_options
-    if subject.arm.model.kind == "ollama":
-        return ollama_provider(subject, first), no_options
+    if exported.arm.model.kind == "ollama":
+        return ollama_provider(exported, first), no_options
     if all(each == first for each in settings):
-        return chat_provider(subject, first), no_options
+        return chat_provider(exported, first), no_options
     shared = {field: value for field, value in first.items() if field != "response_format"}
-    return chat_provider(subject, shared), list(map(chat_config, settings))
+    return chat_provider(exported, shared), list(map(chat_config, settings))
 
 
-def obstacle_to_own_provider(subject: Subject, settings: list[Config]) -> str | None:
+def obstacle_to_own_provider(exported: ExportedArm, settings: list[Config]) -> str | None:
     """Why promptfoo's own provider would send another request, or lead to another score."""
-    model, first = subject.arm.model, settings[0]
+    model, first = exported.arm.model, settings[0]
     if model.kind == "embedded":
         return "the model runs inside it"
     if model.kind == "hosted" and not direct_address(model.name):
@@ -55,7 +55,7 @@ def obstacle_to_own_provider(subject: Subject, settings: list[Config]) -> str | 
         s["response_format"]["json_schema"]["schema"] for s in settings if "response_format" in s
     ]
     is_scalar = any(schema.get("type") not in ("object", "array") for schema in schemas)
-    if is_scalar or (schemas and scores_spelling(subject.dataset)):
+    if is_scalar or (schemas and scores_spelling(exported.dataset)):
         return "promptfoo's own parses a JSON reply, and the graders need it as it was written"
     return None
 
@@ -67,15 +67,15 @@ def scores_spelling(dataset: Dataset) -> bool:
     return any(not grader.built_in or "output" in grader.run.names for grader in graders)
 
 
-def chat_provider(subject: Subject, settings: Config) -> Config:
-    model, name = subject.arm.model, subject.arm.model.name
+def chat_provider(exported: ExportedArm, settings: Config) -> Config:
+    model, name = exported.arm.model, exported.arm.model.name
     if model.kind == "hosted":
         host, _, name = name.partition("/")
         address = SERVICES[host].chat_address
         key: Config = {"apiKeyEnvar": f"{SERVICES[host].stems[0]}_API_KEY"}
     else:
         address, key = "", {"apiKeyRequired": False}
-        if subject.run.job.send_key:
+        if exported.run.job.send_key:
             key["apiKeyEnvar"] = KEY_VARIABLE
     config = {
         "apiBaseUrl": model.base_url or address,
@@ -93,12 +93,12 @@ def chat_config(settings: Config) -> Config:
     return fields if "max_tokens" in fields else {"passthrough": fields}
 
 
-def ollama_provider(subject: Subject, settings: Config) -> Config:
+def ollama_provider(exported: ExportedArm, settings: Config) -> Config:
     fields = dict(settings)
     name, options = fields.pop("model"), fields.pop("options")
     named = {field: fields.pop(field) for field in ("think", "format") if field in fields}
     return {
         "id": f"ollama:chat:{name}",
-        "env": {"OLLAMA_BASE_URL": subject.arm.model.base_url},
+        "env": {"OLLAMA_BASE_URL": exported.arm.model.base_url},
         "config": {**options, **named, "showThinking": False, "passthrough": fields},
     }

@@ -3,13 +3,13 @@
 import re
 import textwrap
 
-from promptlift.export.subject import Subject, json_file
+from promptlift.export.arm import ExportedArm, json_file
 
 UNSAFE_IN_A_COMMENT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-def origin(subject: Subject) -> str:
-    run, arm = subject.run, subject.arm
+def origin(exported: ExportedArm) -> str:
+    run, arm = exported.run, exported.arm
     assert arm.quality is not None
     is_held_out = run.kind != "benchmark" and not run.job.develop
     quality, rows = arm.quality, "held-out rows" if is_held_out else "rows"
@@ -25,31 +25,31 @@ def origin(subject: Subject) -> str:
     return f"{figure} Against the baseline: {arm.gain.value:+.3f}, {arm.verdict or 'no verdict'}."
 
 
-def header(subject: Subject) -> str:
+def header(exported: ExportedArm) -> str:
     """The origin and the notes, as comment lines for Python or YAML."""
-    paragraphs = [f"Exported by promptlift. {origin(subject)}", *subject.notes]
+    paragraphs = [f"Exported by promptlift. {origin(exported)}", *exported.notes]
     safe = (UNSAFE_IN_A_COMMENT.sub(" ", paragraph) for paragraph in paragraphs)
     wrapper = textwrap.TextWrapper(100, "# ", "# ", break_long_words=False, break_on_hyphens=False)
     return "\n#\n".join(map(wrapper.fill, safe)) + "\n"
 
 
-def program_file(subject: Subject) -> str:
-    return f"{header(subject)}\n{subject.program.to_yaml()}"
+def program_file(exported: ExportedArm) -> str:
+    return f"{header(exported)}\n{exported.program.to_yaml()}"
 
 
-def record(subject: Subject) -> str:
+def record(exported: ExportedArm) -> str:
     """The page that lies beside every export."""
-    run, arm = subject.run, subject.arm
+    run, arm = exported.run, exported.arm
     measured_with = {
         "dataset": {"name": run.dataset.name, "content_hash": run.dataset.content_hash},
         "model": arm.model.identity,
         "repeats": run.job.repeats,
-        "settings": subject.settings(subject.general_request),
+        "settings": exported.settings(exported.general_request),
         "versions": run.versions,
     }
     paragraphs = [
         "# Exported by promptlift",
-        *(text.replace("<", "&lt;") for text in (origin(subject), *subject.notes)),
+        *(text.replace("<", "&lt;") for text in (origin(exported), *exported.notes)),
         "## What it was measured with",
         "The figure holds for these settings. `settings` is the first request, less its messages.",
         f"```json\n{json_file(measured_with)}```",

@@ -7,8 +7,8 @@ from pprint import pformat
 from types import ModuleType
 from typing import Any
 
+from promptlift.export.arm import ExportedArm, Files
 from promptlift.export.provenance import header, program_file
-from promptlift.export.subject import Files, Subject
 from promptlift.programs import Stage, render, retrieval, spans
 
 BUILD_MESSAGES = '''
@@ -35,21 +35,21 @@ SCHEMA_PLACES = {
 APIS = {"ollama": "Ollama's /api/chat", "hosted": "LiteLLM's `completion`"}
 
 
-def as_python(subject: Subject) -> Files:
-    subject.require_one_call("python")
-    subject.notes.append(
+def as_python(exported: ExportedArm) -> Files:
+    exported.require_one_call("python")
+    exported.notes.append(
         "prompt.py needs the standard library alone. `build_messages(input, **variables)` gives "
         "the messages, and `build_request` adds `SETTINGS` to make the request for "
-        f"{APIS.get(subject.arm.model.kind, 'chat completions')}."
+        f"{APIS.get(exported.arm.model.kind, 'chat completions')}."
     )
-    subject.note_what_callers_must_do()
-    stage, settings = subject.stage, subject.settings(subject.general_request)
+    exported.note_what_callers_must_do()
+    stage, settings = exported.stage, exported.settings(exported.general_request)
     uses = {retrieval: stage.retrieve, render: True, spans: stage.spans}
     sources = [source_of(module, bool(stage.retrieve)) for module in uses if uses[module]]
     imports = {"import copy", *(line for lines, _ in sources for line in lines)}
     data = {"SETTINGS": settings, "STAGE": stage.model_dump()}
     parts = [
-        header(subject) + "\n" + "\n".join(sorted(imports, key=import_order)),
+        header(exported) + "\n" + "\n".join(sorted(imports, key=import_order)),
         *interface(stage, settings),
         *(body for _, body in sources),
         *(f"{name} = {pformat(value, width=90, sort_dicts=False)}" for name, value in data.items()),
@@ -69,12 +69,12 @@ def interface(stage: Stage, settings: dict[str, Any]) -> list[str]:
     return [BUILD_MESSAGES, BUILD_REQUEST.format(set_schema=set_schema), READ_ANSWER]
 
 
-def as_dspy(subject: Subject) -> Files:
-    subject.notes.append(
+def as_dspy(exported: ExportedArm) -> Files:
+    exported.notes.append(
         '`promptlift.load_program("program.yaml")` gives it as a DSPy module, and '
         "`--program program.yaml` measures it again."
     )
-    return {"program.yaml": program_file(subject)}
+    return {"program.yaml": program_file(exported)}
 
 
 def source_of(module: ModuleType, retrieves: bool) -> tuple[list[str], str]:

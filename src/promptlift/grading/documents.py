@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import yaml
 
 from promptlift.grading.jsontext import MAX_DEPTH, load_json
-from promptlift.grading.phrasing import quote
+from promptlift.phrasing import quote
 
 MAX_CHARS = 1_000_000
 TOO_DEEP = f"nested more than {MAX_DEPTH} deep"

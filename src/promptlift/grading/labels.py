@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from promptlift.grading.text import fold, spans
+from promptlift.text import fold, spans
 
 # A sign is no separator: -1 is not 1, and the grade A- is not A.
 _SEPARATOR = re.compile(r"_|(?<=\w)-(?=\w)|(?<!\w)-(?!\d)")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from promptlift.grading.jsontext import MISSING
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.values import canonical_text, is_number
 
 _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
@@ -81,7 +81,7 @@ def lone_number(text: str) -> Number | None:
     return _number(found) if found else None
 
 
-def offered_numbers(reply: Reading, input: str | None = None) -> list[Number]:
+def offered_numbers(reply: ParsedReply, input: str | None = None) -> list[Number]:
     """The reply's final number. None gives an empty list, and a hedge gives two."""
     if reply.field is not MISSING:
         text, span = reply.answer, (0, len(reply.answer))

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.phrasing import clip
 from promptlift.grading.registry import find_grader
 from promptlift.grading.values import in_nfc, is_number
+from promptlift.phrasing import clip
 
 if TYPE_CHECKING:
     import regex

@@ -6,8 +6,8 @@ from typing import Any
 
 from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
-from promptlift.grading.text import nfc
 from promptlift.grading.values import canonical_text
+from promptlift.text import nfc
 
 _THINK_TAG = re.compile(r"(</?think>)", re.IGNORECASE)
 ANSWER_FIELDS = ("answer", "label", "category", "class")
@@ -33,7 +33,7 @@ def answer_field(data: Any) -> Any:
     return next((fields[key] for key in ANSWER_FIELDS if key in fields), only)
 
 
-class Reading:
+class ParsedReply:
     """The views of a reply that graders read. Each is worked out when first needed."""
 
     def __init__(self, raw: str) -> None:

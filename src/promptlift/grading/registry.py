@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, Literal, SupportsFloat, get_args
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.phrasing import clip, described
-from promptlift.grading.text import fold
 from promptlift.grading.values import in_nfc
+from promptlift.phrasing import clip, described
+from promptlift.text import fold
 
 Kind = Literal["meaning", "support", "form"]
 KINDS = get_args(Kind)

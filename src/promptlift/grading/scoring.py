@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
 from promptlift.grading.options import check_options
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import KINDS, Score, find_grader
 
 
@@ -84,7 +84,7 @@ def _row(
     """Everything that a grader may ask for by name. An output of None is a failed call."""
     if not isinstance(output, str | None):
         raise PromptliftError(f"The output must be the reply's text, not {type(output).__name__}.")
-    reply = Reading(output or "")
+    reply = ParsedReply(output or "")
     given = {"reply": reply, "output": reply.text, "expected": expected, "input": input}
     return {**options, **given, "call_failed": output is None}
 

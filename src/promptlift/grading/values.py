@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from promptlift.grading.text import fold, nfc
+from promptlift.text import fold, nfc
 
 Item = tuple[str, str]
 """A folded key path, such as `address.city`, and a folded value."""

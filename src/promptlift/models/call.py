@@ -4,7 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from promptlift.errors import PromptliftError
 
-Message = dict[str, str]
+Message = dict[str, Any]
+"""In OpenAI's form: its content is text or a list of parts, and it may hold tool calls."""
 Finish = Literal["stop", "length", "refused", "rejected"]
 FINISHES: dict[str, Finish] = {
     "length": "length",
@@ -22,10 +23,15 @@ BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_r
 class Request(NamedTuple):
     messages: list[Message]
     schema: dict[str, Any] | None = None
-    temperature: float = 0.0
-    max_tokens: int = 512
+    temperature: float | None = 0.0
+    max_tokens: int | None = 512
+    """With None, here or as the temperature, the server uses its own default."""
     sample: int = 0
     """Keeps the repeats and votes of one prompt apart, in the cache and in the sampler's seed."""
+    tools: list[dict[str, Any]] | None = None
+    """Definitions in OpenAI's form."""
+    params: dict[str, Any] | None = None
+    """Any other settings, by their names in OpenAI's chat completions."""
 
 
 class Reply(NamedTuple):
@@ -42,6 +48,8 @@ class Reply(NamedTuple):
     """A schema was asked for, and the server cannot enforce one."""
     quirks: tuple[str, ...] = ()
     """How the request was adapted to the server, so that a resumed run adapts alike."""
+    tool_calls: tuple[dict[str, Any], ...] = ()
+    """Each has an `id`, a `name` and `arguments`: an object, or the text if that is no JSON."""
 
 
 def estimate_tokens(messages: list[Message]) -> int:

@@ -13,12 +13,12 @@ from promptlift.errors import PromptliftError
 from promptlift.measure.runner import for_each
 from promptlift.optimizers.preparation import lacks_demos, prepare
 from promptlift.optimizers.quiet import quiet
-from promptlift.optimizers.search import Account, BudgetSpent, Search
+from promptlift.optimizers.search import BudgetSpent, Search, SearchLog
 from promptlift.paths import bundled
 from promptlift.programs import Program
 from promptlift.yaml_files import is_yaml, read_yaml
 
-__all__ = ["OPTIMIZERS", "Account", "Fitting", "Preset", "Search", "fit_together", "preset"]
+__all__ = ["OPTIMIZERS", "Fitting", "Preset", "Search", "SearchLog", "fit_together", "preset"]
 
 Optimizer = Callable[[Program, Search], Program]
 STOCK = "promptlift.optimizers.stock"
@@ -111,10 +111,10 @@ def fit_together(fittings: list[Fitting], stop_all: Callable[[], None]) -> None:
 
 
 def why_unchanged(search: Search) -> str:
-    account = search.account
-    if account.proposals and account.discarded_proposals == account.proposals:
+    log = search.log
+    if log.proposals and log.discarded_proposals == log.proposals:
         return (
-            f"Nothing changed: no usable proposal ever came (all {account.proposals} were empty "
+            f"Nothing changed: no usable proposal ever came (all {log.proposals} were empty "
             "or cut off). Try a stronger --proposer-model."
         )
-    return f"Nothing changed: in {account.calls} calls, no candidate beat the start on train rows."
+    return f"Nothing changed: in {log.calls} calls, no candidate beat the start on train rows."

@@ -12,7 +12,7 @@ from dspy.utils.callback import BaseCallback
 
 from promptlift.data import Example
 from promptlift.data.schemas import closed_object
-from promptlift.grading import Reading
+from promptlift.grading import ParsedReply
 from promptlift.measure.outcome import begin, conclude
 from promptlift.models.call import Reply, Request
 from promptlift.optimizers.search import BudgetSpent, Search
@@ -47,7 +47,7 @@ class ProposerAdapter(dspy.JSONAdapter):
             reply = self.search.propose(messages, schema)
         # With nothing usable, the instruction that was to be improved is proposed again.
         text = reply or inputs.get("basic_instruction") or inputs.get("current_instruction", "")
-        data = Reading(reply).data if reply else None
+        data = ParsedReply(reply).data if reply else None
         fields = data if isinstance(data, dict) else {}
         return [{name: str(fields.get(name) or text) for name in names}]
 

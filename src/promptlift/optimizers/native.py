@@ -33,5 +33,5 @@ def native(program: Program, search: Search) -> Program:
             if candidate and (gain := score(candidate) - best_score) > 0:
                 best, best_score = candidate, score(candidate)
                 change = Change(what=f"rewrote `{stage}`", train_gain=gain, rows=len(validation))
-                search.account.changes.append(change)
+                search.log.changes.append(change)
     return best

@@ -79,7 +79,7 @@ class Collector:
         if len(self.found) < wanted:
             search.note(
                 f"`{self.name}` has {len(self.found)} of its {wanted} worked demos: in "
-                f"{search.account.calls} calls, no more right replies came with usable reasoning."
+                f"{search.log.calls} calls, no more right replies came with usable reasoning."
             )
         return list(self.found.values())
 

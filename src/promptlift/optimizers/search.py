@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example
-from promptlift.grading import Reading
+from promptlift.grading import ParsedReply
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.runner import Runner, for_each
 from promptlift.models import Model
@@ -34,7 +34,7 @@ class Change(BaseModel):
     rows: int
 
 
-class Account(BaseModel):
+class SearchLog(BaseModel):
     """What a search used and did."""
 
     budget: int = 0
@@ -64,7 +64,7 @@ class Search:
     on_call: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        self.account = Account(budget=self.budget)
+        self.log = SearchLog(budget=self.budget)
         self.random = random.Random(self.seed)
         self._charged: set[bytes] = set()
         self._outcomes: dict[str, dict[str, Outcome]] = {}
@@ -72,7 +72,7 @@ class Search:
 
     @property
     def left(self) -> int:
-        return self.budget - self.account.calls
+        return self.budget - self.log.calls
 
     def require(self, calls: int) -> None:
         """Refuse a step whole. One stopped halfway would take another path when resumed."""
@@ -88,22 +88,22 @@ class Search:
                 if self.must_stop() and not (model or self.model).cached(request):
                     raise self._stopped_by_cap()
                 self._charged.add(key)
-                self.account.calls += 1
+                self.log.calls += 1
         try:
             reply = (model or self.model).complete(request)
         except CapReachedError:
             with self._lock:
-                self.account.calls -= is_new
+                self.log.calls -= is_new
                 self._charged.discard(key)
                 raise self._stopped_by_cap() from None
         if is_new:
             with self._lock:
-                self.account.tokens += reply.input_tokens + reply.output_tokens
+                self.log.tokens += reply.input_tokens + reply.output_tokens
             self.on_call()
         return reply
 
     def _stopped_by_cap(self) -> BudgetSpent:
-        if STOPPED_BY_CAP not in self.account.notes:
+        if STOPPED_BY_CAP not in self.log.notes:
             self.note(STOPPED_BY_CAP)
         return BudgetSpent()
 
@@ -132,14 +132,14 @@ class Search:
 
     def propose(self, messages: list[Message], schema: dict[str, Any] | None = None) -> str | None:
         """The proposer's reply without its thinking, or None if it is empty or unfinished."""
-        self.account.proposals += 1
+        self.log.proposals += 1
         # A small embedded model that passes a few hundred tokens is repeating itself.
         max_tokens = 384 if self.proposer.kind == "embedded" else 4096
-        sample = self.seed * 100_000 + self.account.proposals
+        sample = self.seed * 100_000 + self.log.proposals
         request = Request(messages, schema, PROPOSAL_TEMPERATURE, max_tokens, sample)
         reply = self.complete(request, self.proposer)
-        text = Reading(reply.text).body if reply.finish == "stop" else ""
-        self.account.discarded_proposals += not text
+        text = ParsedReply(reply.text).body if reply.finish == "stop" else ""
+        self.log.discarded_proposals += not text
         return text or None
 
     def shuffled_groups(self) -> list[list[Example]]:
@@ -174,4 +174,4 @@ class Search:
         ]
 
     def note(self, text: str) -> None:
-        self.account.notes.append(text)
+        self.log.notes.append(text)

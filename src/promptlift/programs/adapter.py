@@ -100,7 +100,7 @@ class Technique(dspy.Module):
         """The attempt under way, for a technique that votes or leaves a trace."""
         return dspy.settings.attempt
 
-    def wants_bare(self, *headlines: str) -> bool:
+    def takes_plain_text(self, *headlines: str) -> bool:
         """Whether one of these graders leads, and no schema says what form the answer takes."""
         has_schema = self.attempt.schema or self.program.answer_schema
         return self.attempt.headline in headlines and not has_schema

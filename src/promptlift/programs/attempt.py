@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from promptlift.grading import Reading
+from promptlift.grading import ParsedReply
 from promptlift.models.call import Reply, Request
 from promptlift.programs.array_retrieval import array_index_of
 from promptlift.programs.program import Program, Stage
@@ -76,7 +76,7 @@ class Attempt:
         reply = self.complete(request)
         self.calls.append(Call(name, values, request, reply))
         if stage.gives == "notes":
-            return Reading(reply.text).text
+            return ParsedReply(reply.text).text
         if reply.finish != "stop":
             return ""
         if stage.spans:

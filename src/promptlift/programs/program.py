@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from promptlift.files import blaming
+from promptlift.files import errors_about
 from promptlift.grading import check_options
 from promptlift.programs.contrast import faulty
 from promptlift.programs.reasoning import reasoning_of
@@ -180,7 +180,7 @@ class Program(BaseModel):
     def load(cls, path: str | Path) -> Self:
         program = read_yaml(Path(path), cls)
         for schema in (program.answer_schema, *(s.notes_schema for s in program.stages.values())):
-            with blaming(path):
+            with errors_about(path):
                 check_options([], {"schema": schema})
         return program
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift.data.example import as_text
 from promptlift.data.schemas import closed_object
-from promptlift.grading import Reading
+from promptlift.grading import ParsedReply
 from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.values import canonical_text
 
@@ -39,7 +39,7 @@ def with_reasoning(reasoning: str, answer: str, as_json: bool) -> str:
 
 def reasoning_of(reply: str) -> str:
     """The reasoning alone. A bare answer has none."""
-    reading = Reading(reply)
+    reading = ParsedReply(reply)
     if isinstance(reading.data, dict) and reading.data.keys() >= {"reasoning", "answer"}:
         return canonical_text(reading.data["reasoning"]).strip()
     markers = list(ANSWER_MARKER.finditer(reading.text))
@@ -50,7 +50,7 @@ def reasoning_of(reply: str) -> str:
 
 def without_reasoning(reply: str) -> str:
     """The answer alone, as a stage without reasoning would have written it."""
-    reading = Reading(reply)
+    reading = ParsedReply(reply)
     data = reading.data
     if isinstance(data, dict) and data.keys() >= {"reasoning", "answer"}:
         answer = data["answer"]

@@ -12,8 +12,8 @@ from pydantic_core import to_jsonable_python
 
 from promptlift.data.schemas import closed_object
 from promptlift.errors import PromptliftError, explain
-from promptlift.grading.phrasing import described
 from promptlift.grading.registry import run_file
+from promptlift.phrasing import described
 from promptlift.programs.arithmetic import evaluate
 from promptlift.programs.program import Program
 from promptlift.programs.render import fill

@@ -1,6 +1,6 @@
 """Leaderboards, as the terminal and reports show them."""
 
-from promptlift.experiments.leaderboard import Board, Place
+from promptlift.history.leaderboard import Board, Place
 from promptlift.report.console import Screen
 from promptlift.report.wording import ABSENT, dollars, interval, model_name, number
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from promptlift.checking.check import CheckResult, Regression
 from promptlift.errors import PromptliftError
-from promptlift.experiments.check import CheckResult, Regression
 from promptlift.report.console import Screen, excerpt, plain
 from promptlift.report.document import escaped
 from promptlift.report.wording import interval, spending

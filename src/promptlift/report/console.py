@@ -7,7 +7,7 @@ from functools import cached_property
 from io import TextIOWrapper
 from typing import TYPE_CHECKING, NamedTuple
 
-from promptlift.grading.phrasing import clip
+from promptlift.phrasing import clip
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -5,8 +5,8 @@ from datetime import timedelta
 from itertools import count
 from typing import Self
 
-from promptlift.experiments.experiment import Watcher
 from promptlift.report.console import Screen
+from promptlift.running.experiment import Watcher
 
 SECONDS_BETWEEN_LINES = 30
 

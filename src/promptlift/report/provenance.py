@@ -1,8 +1,8 @@
 """Where a run's figures come from."""
 
-from promptlift.experiments.findings import CEILING, WORN_AFTER, quality_of
-from promptlift.experiments.run import Run
-from promptlift.grading.phrasing import counted
+from promptlift.phrasing import counted
+from promptlift.records.findings import CEILING, WORN_AFTER, quality_of
+from promptlift.records.run import Run
 
 
 def provenance(run: Run) -> dict[str, str]:

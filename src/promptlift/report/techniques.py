@@ -1,6 +1,6 @@
 """The list of techniques, on a terminal."""
 
-from promptlift.experiments.techniques import TechniqueRecord
+from promptlift.history.techniques import TechniqueRecord
 from promptlift.report.console import Screen
 from promptlift.report.wording import interval
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 from promptlift.data import Example
 from promptlift.data.example import as_text
-from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.findings import ranked, standing
-from promptlift.experiments.run import Arm, Run
-from promptlift.experiments.store import StoredOutcome
-from promptlift.grading.phrasing import counted
+from promptlift.phrasing import counted
+from promptlift.records.findings import ranked, standing
+from promptlift.records.run import Arm, Run
+from promptlift.records.store import StoredOutcome
 from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import ABSENT, forecast, interval, multiple, number, spending
+from promptlift.running.experiment import Experiment
 
 VERDICT_STYLES = {"better": "bold green", "worse": "red"}
 DIFF_STYLES = {"+": "green", "-": "red"}

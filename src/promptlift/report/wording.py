@@ -2,11 +2,11 @@
 
 import re
 
-from promptlift.experiments.plan import Plan
-from promptlift.experiments.run import Run
-from promptlift.grading.phrasing import counted
 from promptlift.measure.paraphrases import Wording
 from promptlift.measure.statistics import Estimate
+from promptlift.phrasing import counted
+from promptlift.records.run import Run
+from promptlift.running.plan import Plan
 
 ABSENT = "-"
 

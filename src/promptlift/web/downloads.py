@@ -12,9 +12,9 @@ from fastapi import Response
 
 from promptlift.data.example import as_text
 from promptlift.errors import PromptliftError
-from promptlift.experiments.pairing import Row
-from promptlift.experiments.run import Arm, Run
 from promptlift.export import FORMS, Export, export_files
+from promptlift.history.pairing import RowAnswers
+from promptlift.records.run import Arm, Run
 
 TYPES = {".csv": "text/csv", ".html": "text/html", ".zip": "application/zip"}
 COLUMNS = (
@@ -64,7 +64,7 @@ def archive(export: Export) -> bytes:
     return buffer.getvalue()
 
 
-def as_csv(rows: Iterable[Row]) -> bytes:
+def as_csv(rows: Iterable[RowAnswers]) -> bytes:
     """A line for each reply. The mark at the start tells Excel that it is UTF-8."""
     text = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at `;` could start a cell inside a value.

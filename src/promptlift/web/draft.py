@@ -9,15 +9,15 @@ from typing import Any
 from promptlift.data import Dataset, Preview, preview
 from promptlift.data.checks import run_gold_code
 from promptlift.errors import PromptliftError
-from promptlift.experiments.background import JobQueue
-from promptlift.experiments.experiment import Experiment
-from promptlift.experiments.loading import load_data
-from promptlift.experiments.plan import Plan
 from promptlift.grading import GRADERS
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset
 from promptlift.programs import template
 from promptlift.programs.library import techniques_for
+from promptlift.running.background import JobQueue
+from promptlift.running.experiment import Experiment
+from promptlift.running.loading import load_data
+from promptlift.running.plan import Plan
 from promptlift.web import uploads
 from promptlift.web.form import RunForm, default
 

@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.job import DataOptions, Job, Kind
 from promptlift.grading import GRADERS
 from promptlift.models.choice import PROVIDERS
 from promptlift.models.embedded.source import HUB_ID
 from promptlift.models.endpoint import without_credentials
 from promptlift.optimizers import OPTIMIZERS
+from promptlift.options import DataOptions, Job, Kind
 from promptlift.programs import technique_names
 from promptlift.web import uploads
 

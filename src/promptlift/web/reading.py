@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 
-from promptlift.experiments.leaderboard import leaderboard
-from promptlift.experiments.pairing import against_baseline, compare_runs, every_arm
 from promptlift.export import export_files
+from promptlift.history.leaderboard import leaderboard
+from promptlift.history.pairing import against_baseline, compare_runs, every_arm
 from promptlift.report.html import STYLESHEET, Result, report
 from promptlift.web import downloads
 from promptlift.web.rendering import NamedRun, Queue, Stored, named_run, page

@@ -9,10 +9,10 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.background import JobQueue, can_resume
-from promptlift.experiments.run import HOW_TO_RESUME, Run
-from promptlift.experiments.store import Store
+from promptlift.records.run import HOW_TO_RESUME, Run
+from promptlift.records.store import Store
 from promptlift.report.html import environment, prompt_lines
+from promptlift.running.background import JobQueue, can_resume
 
 FIELDS = {
     "--base-url": "Server address",

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.background import JobQueue
+from promptlift.running.background import JobQueue
 from promptlift.web import reading, running, uploads
 from promptlift.web.guard import HOST, guard
 from promptlift.web.rendering import page

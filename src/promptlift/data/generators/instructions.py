@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift.data.generators.templates import Row, read_material, shuffled
 from promptlift.grading.graders.constraints import count_words
-from promptlift.grading.text import fold, occurs, spans
+from promptlift.text import fold, occurs, spans
 
 ROWS_PER_REQUEST = 4
 LAYOUTS = {"bullets", "numbered", "paragraphs", "sentences"}

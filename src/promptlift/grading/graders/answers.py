@@ -6,13 +6,13 @@ from promptlift.grading.graders.fields import NO_JSON, differences
 from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.labels import label_key, labels_given
 from promptlift.grading.numerals import lone_number, offered_numbers
-from promptlift.grading.phrasing import clip, listing, quote
-from promptlift.grading.reading import Reading, answer_field
+from promptlift.grading.reading import ParsedReply, answer_field
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import canonical, canonical_text, is_number, items
+from promptlift.phrasing import clip, listing, quote
 
 
-def _read_value(reply: Reading, expected: Any = None, ordered: bool = False) -> str | None:
+def _read_value(reply: ParsedReply, expected: Any = None, ordered: bool = False) -> str | None:
     if isinstance(expected, dict | list):
         return canonical(reply.data, ordered=ordered) if reply.has_data else None
     value = reply.field
@@ -24,7 +24,7 @@ def _read_value(reply: Reading, expected: Any = None, ordered: bool = False) -> 
 
 
 @grader(reads=_read_value)
-def exact_match(reply: Reading, expected: Any, ordered: bool = False) -> Score:
+def exact_match(reply: ParsedReply, expected: Any, ordered: bool = False) -> Score:
     """1 if the whole answer equals the gold. Case counts; key order and number form do not."""
     if isinstance(expected, dict | list):
         return _exact_data(reply, expected, ordered)
@@ -40,7 +40,7 @@ def _same_number(gold: str, answer: str) -> bool:
     return len(numbers) == 2 and numbers[0] is not None and numbers[0] == numbers[1]
 
 
-def _exact_data(reply: Reading, expected: Any, ordered: bool) -> Score:
+def _exact_data(reply: ParsedReply, expected: Any, ordered: bool) -> Score:
     if not reply.has_data:
         return NO_JSON
     gold, given = canonical(expected, ordered=ordered), canonical(reply.data, ordered=ordered)
@@ -56,7 +56,7 @@ def _gold_label(expected: Any) -> str:
 
 
 def _read_label(
-    reply: Reading, expected: Any = None, labels: list[Any] | None = None
+    reply: ParsedReply, expected: Any = None, labels: list[Any] | None = None
 ) -> str | None:
     given = labels_given(reply.answer, labels or ())
     if len(given) == 1:
@@ -68,7 +68,7 @@ def _read_label(
 
 
 @grader(reads=_read_label)
-def label_accuracy(reply: Reading, expected: Any, labels: list[Any] | None = None) -> Score:
+def label_accuracy(reply: ParsedReply, expected: Any, labels: list[Any] | None = None) -> Score:
     """1 if the answer is the gold label, or asserts it and no other."""
     gold = _gold_label(expected)
     key = label_key(gold)
@@ -83,17 +83,17 @@ def label_accuracy(reply: Reading, expected: Any, labels: list[Any] | None = Non
     return Score(0.0, f"Expected {quote(gold)}, got {quote(given[0])}.")
 
 
-def _read_number(reply: Reading, input: str | None = None) -> str | None:
+def _read_number(reply: ParsedReply, input: str | None = None) -> str | None:
     offered = offered_numbers(reply, input)
     return str(offered[0]) if len(offered) == 1 else None
 
 
 @grader(reads=_read_number)
 def numeric_close(
-    reply: Reading, expected: Any, input: str | None = None, tolerance: float = 1e-6
+    reply: ParsedReply, expected: Any, input: str | None = None, tolerance: float = 1e-6
 ) -> Score | None:
     """1 if the reply's final number is within the tolerance of the gold."""
-    golds = offered_numbers(Reading(canonical_text(expected)))
+    golds = offered_numbers(ParsedReply(canonical_text(expected)))
     if len(golds) != 1:
         return None
     gold, offered = golds[0], offered_numbers(reply, input)

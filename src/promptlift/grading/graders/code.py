@@ -6,9 +6,9 @@ import threading
 import warnings
 
 from promptlift.grading import sandbox
-from promptlift.grading.phrasing import clip, listing
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import Score, grader
+from promptlift.phrasing import clip, listing
 
 MAX_CODE_CHARS = 200_000
 _DEFINITIONS = (
@@ -45,7 +45,7 @@ def _defines_something(block: str) -> bool:
     return sandbox.run_code(f"compile({block!r}, '', 'exec')").error is None
 
 
-def _solution(reply: Reading) -> str | None:
+def _solution(reply: ParsedReply) -> str | None:
     if len(reply.code) > MAX_CODE_CHARS:
         return None
     return "\n\n".join(filter(_defines_something, reply.code_blocks)) or None
@@ -53,7 +53,7 @@ def _solution(reply: Reading) -> str | None:
 
 @grader(reads=_solution)
 def unit_tests(
-    reply: Reading, tests: list[str], test_setup: str = "", timeout: float = 10
+    reply: ParsedReply, tests: list[str], test_setup: str = "", timeout: float = 10
 ) -> Score | None:
     """Share of the tests that the reply's code passes, each run afresh in the sandbox."""
     if not tests:
@@ -72,12 +72,12 @@ def unit_tests(
     return Score(1 - len(failed) / len(tests), reason)
 
 
-def _read_code(reply: Reading) -> str | None:
+def _read_code(reply: ParsedReply) -> str | None:
     return reply.code if python_syntax(reply).value else None
 
 
 @grader(kind="form", reads=_read_code)
-def python_syntax(reply: Reading) -> Score:
+def python_syntax(reply: ParsedReply) -> Score:
     """1 if the reply's code parses, and is more than a bare name or literal."""
     tree = parse_python(reply.code)
     if isinstance(tree, str):

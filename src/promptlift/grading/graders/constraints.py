@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.phrasing import clip, listing, quote
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import fold, occurs, spans
 from promptlift.grading.values import as_json
+from promptlift.phrasing import clip, listing, quote
+from promptlift.text import fold, occurs, spans
 
 TOPIC_WORDS = 2
 _BULLET = re.compile(r"^[ \t]*+[-*•][ \t]++\S", re.MULTILINE)

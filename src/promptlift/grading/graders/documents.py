@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.phrasing import clip
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import canonical
+from promptlift.phrasing import clip
 
 
 def _load(text: str, format: str) -> Any:
@@ -16,13 +16,13 @@ def _load(text: str, format: str) -> Any:
     return load_document(text, format)
 
 
-def _document_in(reply: Reading, format: str) -> Any:
+def _document_in(reply: ParsedReply, format: str) -> Any:
     """The last block tagged with the format, else the last block, else the whole text."""
     fences = [fence for fence in reply.fences if fence.tag == format] or reply.fences
     return _load(fences[-1].content if fences else reply.text, format)
 
 
-def _read_document(reply: Reading, document_format: str) -> str | None:
+def _read_document(reply: ParsedReply, document_format: str) -> str | None:
     try:
         return canonical(_document_in(reply, document_format), ordered=True)
     except ValueError:
@@ -30,7 +30,7 @@ def _read_document(reply: Reading, document_format: str) -> str | None:
 
 
 @grader(reads=_read_document)
-def same_document(reply: Reading, expected: Any, document_format: str) -> Score:
+def same_document(reply: ParsedReply, expected: Any, document_format: str) -> Score:
     """1 if the reply, parsed in the format, holds exactly the gold's data."""
     name = document_format.upper()
     try:

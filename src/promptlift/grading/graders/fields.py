@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from promptlift.grading.phrasing import clip, listings, quote
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import Item, as_json, items, shaped_like
+from promptlift.phrasing import clip, listings, quote
 
 NO_JSON = Score(0.0, "The reply holds no complete JSON value.")
 
 
-def _read_items(reply: Reading) -> str | None:
+def _read_items(reply: ParsedReply) -> str | None:
     return as_json(sorted(items(reply.data))) if reply.has_data else None
 
 
 @grader(reads=_read_items)
-def field_f1(reply: Reading, expected: Any) -> Score | None:
+def field_f1(reply: ParsedReply, expected: Any) -> Score | None:
     """F1 of the reply's (key, value) items against the gold's."""
     if not isinstance(expected, dict | list):
         return None
@@ -28,7 +28,7 @@ def field_f1(reply: Reading, expected: Any) -> Score | None:
 
 
 @grader(reads=_read_items)
-def coverage(reply: Reading, expected: Any) -> Score | None:
+def coverage(reply: ParsedReply, expected: Any) -> Score | None:
     """Share of the gold's items that the reply has. Extras cost nothing."""
     if not isinstance(expected, dict | list):
         return None

@@ -7,21 +7,21 @@ from typing import Any
 from promptlift.grading.graders.fields import NO_JSON
 from promptlift.grading.jsontext import MISSING, load_json
 from promptlift.grading.options import compiled_pattern, validator
-from promptlift.grading.phrasing import clip, listing, quote
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import fold
 from promptlift.grading.values import canonical, canonical_text, folded
+from promptlift.phrasing import clip, listing, quote
+from promptlift.text import fold
 
 PATTERN_SECONDS = 1
 
 
-def _read_data(reply: Reading) -> str | None:
+def _read_data(reply: ParsedReply) -> str | None:
     return canonical(reply.data, ordered=True) if reply.has_data else None
 
 
 @grader(kind="form", reads=_read_data)
-def json_validity(reply: Reading) -> Score:
+def json_validity(reply: ParsedReply) -> Score:
     """1 if the whole reply is standard JSON."""
     if reply.whole_json is MISSING:
         try:
@@ -33,7 +33,7 @@ def json_validity(reply: Reading) -> Score:
 
 
 @grader(kind="form", reads=_read_data)
-def json_schema(reply: Reading, schema: Any) -> Score:
+def json_schema(reply: ParsedReply, schema: Any) -> Score:
     """1 if the whole reply is JSON that meets the schema."""
     if reply.whole_json is MISSING:
         return json_validity(reply)
@@ -47,7 +47,7 @@ def json_schema(reply: Reading, schema: Any) -> Score:
 
 
 @grader(kind="form", reads=_read_data)
-def schema_shape(reply: Reading, schema: Any) -> Score | None:
+def schema_shape(reply: ParsedReply, schema: Any) -> Score | None:
     """Share of the schema's top-level required keys that are present."""
     required = schema.get("required") if isinstance(schema, dict) else None
     if not required:
@@ -60,7 +60,7 @@ def schema_shape(reply: Reading, schema: Any) -> Score | None:
 
 
 @grader(kind="form")
-def no_prose(reply: Reading, labels: list[Any] | None = None) -> Score:
+def no_prose(reply: ParsedReply, labels: list[Any] | None = None) -> Score:
     """1 if the reply is just one JSON value, one fenced block or one label."""
     is_block = reply.only_fence is not None and reply.only_fence.closed
     if reply.whole_json is not MISSING or is_block or _listed(reply.text, labels or []):
@@ -73,12 +73,12 @@ def _listed(text: str, labels: list[Any]) -> str | None:
     return next((str(label) for label in labels if fold(str(label)) == key), None)
 
 
-def _read_allowed(reply: Reading, labels: list[Any]) -> str | None:
+def _read_allowed(reply: ParsedReply, labels: list[Any]) -> str | None:
     return _listed(reply.field_or_body, labels)
 
 
 @grader(kind="form", reads=_read_allowed)
-def allowed_labels(reply: Reading, labels: list[Any]) -> Score | None:
+def allowed_labels(reply: ParsedReply, labels: list[Any]) -> Score | None:
     """1 if the answer is one of the labels, right or wrong."""
     if not labels:
         return None
@@ -113,7 +113,7 @@ def omission_check(
 
 
 @grader(kind="form", reads=_read_data)
-def deduplication(reply: Reading) -> Score:
+def deduplication(reply: ParsedReply) -> Score:
     """1 if no list in the reply's JSON holds the same value twice."""
     if not reply.has_data:
         return NO_JSON

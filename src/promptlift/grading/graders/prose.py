@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Any
 
 from promptlift.grading.labels import label_key
-from promptlift.grading.phrasing import listing, listings, quote
-from promptlift.grading.reading import Reading
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.registry import Score, grader
-from promptlift.grading.text import fold, spans, tokens, unicode_pattern
 from promptlift.grading.values import as_list, canonical_text
+from promptlift.phrasing import listing, listings, quote
+from promptlift.text import fold, spans, tokens, unicode_pattern
 
 ABSTENTION = "INSUFFICIENT_EVIDENCE"
 _CONTENT_WORD = r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}"
@@ -75,7 +75,7 @@ def _share_found(output: str, wanted: list[tuple[str, list[Any]]]) -> Score | No
 
 @grader(kind="support")
 def grounding_overlap(
-    reply: Reading, expected: Any = None, evidence: Any = None, input: str | None = None
+    reply: ParsedReply, expected: Any = None, evidence: Any = None, input: str | None = None
 ) -> Score | None:
     """Share of the reply's distinct words that are also in the evidence."""
     evidence = input if evidence is None else evidence

@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import Any
 
 from promptlift.grading.graders.code import MAX_CODE_CHARS
-from promptlift.grading.phrasing import listings
 from promptlift.grading.projects import Project, as_blocks
 from promptlift.grading.registry import Score, grader
+from promptlift.phrasing import listings
 
 START, PROGRESS, SPINNING = 0.5, 0.5, 0.25
 EACH_REGRESSION, MOST_REGRESSIONS, LEFT_BROKEN = 0.1, 2, 0.3

@@ -5,11 +5,11 @@ from collections import Counter
 from typing import Any
 
 from promptlift.grading.numerals import parse_number
-from promptlift.grading.phrasing import clip, listing, listings
 from promptlift.grading.registry import Score, grader
 from promptlift.grading.scoring import read_answer
-from promptlift.grading.text import fold
 from promptlift.grading.values import canonical_text, items
+from promptlift.phrasing import clip, listing, listings
+from promptlift.text import fold
 
 Call = dict[str, Any]
 

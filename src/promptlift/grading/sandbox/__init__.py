@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from promptlift.grading.phrasing import clip
-from promptlift.grading.text import storable
+from promptlift.phrasing import clip
+from promptlift.text import storable
 
 if TYPE_CHECKING:
     from promptlift.grading.sandbox.runtime import Runtime

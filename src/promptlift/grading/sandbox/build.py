@@ -16,7 +16,7 @@ from wasmtime.component import Component
 
 from promptlift import paths
 from promptlift.errors import PromptliftError
-from promptlift.grading.phrasing import clip
+from promptlift.phrasing import clip
 
 GUEST = Path(__file__).with_name("guest")
 

@@ -54,7 +54,7 @@ class Track:
             self.search.evaluate([self.leader], self.rows[:size])
             if self.mean(self.leader) < CEILING:
                 return True
-        if not self.search.account.notes:
+        if not self.search.log.notes:
             self.search.note("It stopped early: the validation rows leave nothing to gain.")
         return False
 
@@ -81,7 +81,7 @@ class Track:
         if winner != self.leader:
             gain, _, rows = self.lead(winner, self.leader)
             what = names[winner.model_dump_json()]
-            self.search.account.changes.append(Change(what=what, train_gain=gain, rows=rows))
+            self.search.log.changes.append(Change(what=what, train_gain=gain, rows=rows))
             self.leader = winner
 
     def survivors(self, field: list[Program], size: int) -> list[Program]:

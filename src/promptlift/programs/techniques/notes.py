@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from promptlift.grading import Reading
+from promptlift.grading import ParsedReply
 from promptlift.grading.jsontext import parse_json
 from promptlift.grading.values import canonical_text
 
@@ -14,13 +14,13 @@ BULLET = re.compile(r"^[ \t]*+(?:[-*•]|\d++[.)])[ \t]++(.+)", re.MULTILINE)
 
 def listed(notes: str, most: int) -> list[str]:
     """The first distinct items of a list, in JSON, in bullets or one a line."""
-    body = Reading(notes).body
+    body = ParsedReply(notes).body
     items = (canonical_text(item).strip() for item in _json_items(body) or _plain_items(body))
     return list(dict.fromkeys(item for item in items if re.search(r"\w", item)))[:most]
 
 
 def _json_items(body: str) -> list[Any]:
-    data = Reading(body).data
+    data = ParsedReply(body).data
     if isinstance(data, dict):
         return next((value for value in data.values() if isinstance(value, list)), [])
     if not body.startswith(("{", "[")):
@@ -36,7 +36,7 @@ def _plain_items(body: str) -> list[str]:
 
 def fields(notes: str) -> dict[str, Any]:
     """The JSON object in the notes, or an empty one."""
-    data = Reading(notes).data
+    data = ParsedReply(notes).data
     return data if isinstance(data, dict) else {}
 
 

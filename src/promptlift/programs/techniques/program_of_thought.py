@@ -1,6 +1,6 @@
 """Program-of-thought (Chen et al. 2022)."""
 
-from promptlift.grading import Reading, parse_number
+from promptlift.grading import ParsedReply, parse_number
 from promptlift.grading.sandbox import run_code
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.techniques import flow
@@ -16,10 +16,14 @@ class ProgramOfThought(Technique):
     answer: Step
 
     def solve(self, input: str) -> str:
-        code = Reading(self.code().output).code
+        code = ParsedReply(self.code().output).code
         output, error = run_code(code)
         printed = output.strip()[-SHOWN_CHARACTERS:]
-        if self.wants_bare("numeric_close") and not error and parse_number(printed) is not None:
+        if (
+            self.takes_plain_text("numeric_close")
+            and not error
+            and parse_number(printed) is not None
+        ):
             return printed
         result = f"Error: {error}" if error else printed or "(nothing)"
         return self.answer(code=code, result=result).output

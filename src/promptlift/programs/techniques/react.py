@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from promptlift.grading.jsontext import parse_json
-from promptlift.grading.phrasing import clip
 from promptlift.grading.values import canonical_text
+from promptlift.phrasing import clip
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.program import Program
 from promptlift.programs.techniques import flow

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from promptlift.grading.phrasing import clip, listing
 from promptlift.grading.projects import Project, as_blocks
 from promptlift.grading.values import as_json
+from promptlift.phrasing import clip, listing
 from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.techniques import flow
 from promptlift.programs.techniques.notes import fields, numbered

@@ -19,6 +19,6 @@ class Skeleton(Technique):
         points = listed(self.outline().output, self.expand.written.most_calls)
         parts = [self.expand(outline=numbered(points), point=point).output for point in points]
         finished = all(call.reply.finish == "stop" for call in self.attempt.calls[1:])
-        if self.wants_bare(*GRADERS_OF_PROSE) and any(parts) and finished:
+        if self.takes_plain_text(*GRADERS_OF_PROSE) and any(parts) and finished:
             return "\n\n".join(filter(None, parts))
         return self.answer(parts=numbered(parts)).output

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from promptlift.experiments.grid.cell import Cell
-from promptlift.experiments.grid.grid import Grid
-from promptlift.experiments.grid.pooling import Pool, PooledArm, at_full_budget
-from promptlift.experiments.grid.results import Results
+from promptlift.grids.cell import Cell
+from promptlift.grids.grid import Grid
+from promptlift.grids.pooling import Pool, PooledArm, at_full_budget
+from promptlift.grids.results import Results
 from promptlift.measure.statistics import Estimate
 from promptlift.report import boards
 from promptlift.report.document import Document

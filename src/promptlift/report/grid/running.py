@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from promptlift.experiments.grid.cell import Cell
-from promptlift.experiments.grid.grid import Grid
-from promptlift.experiments.grid.results import SuiteEntry, gather
-from promptlift.experiments.run import Run
-from promptlift.grading.phrasing import counted
+from promptlift.grids.cell import Cell
+from promptlift.grids.grid import Grid
+from promptlift.grids.results import SuiteEntry, gather
+from promptlift.phrasing import counted
+from promptlift.records.run import Run
 from promptlift.report.console import Screen
 from promptlift.report.grid.page import cell_title, grid_report
 from promptlift.report.grid.tables import entry_name

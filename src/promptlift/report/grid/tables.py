@@ -5,8 +5,8 @@ from functools import partial
 from statistics import fmean
 from typing import TypeVar
 
-from promptlift.experiments.grid.pooling import Pool, PooledArm, mean_over_sets
-from promptlift.experiments.grid.results import SuiteEntry
+from promptlift.grids.pooling import Pool, PooledArm, mean_over_sets
+from promptlift.grids.results import SuiteEntry
 from promptlift.measure.statistics import Estimate
 from promptlift.report.wording import ABSENT, interval, model_name, wording_effect
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from promptlift.experiments.findings import quality_of
-from promptlift.experiments.run import Arm
 from promptlift.measure.statistics import Comparison
+from promptlift.records.findings import quality_of
+from promptlift.records.run import Arm
 from promptlift.report.axis import Axis
 
 SHADES = 5

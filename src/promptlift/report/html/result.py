@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptlift.errors import PromptliftError
-from promptlift.experiments.findings import ranked
-from promptlift.experiments.pairing import Pairing, against_baseline
-from promptlift.experiments.run import Arm, Run
-from promptlift.experiments.store import Store
+from promptlift.history.pairing import Pairing, against_baseline
+from promptlift.records.findings import ranked
+from promptlift.records.run import Arm, Run
+from promptlift.records.store import Store
 from promptlift.report.html.environment import STYLESHEET, environment
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance

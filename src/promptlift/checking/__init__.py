@@ -1,0 +1,1 @@
+"""A check for CI, and the reference that it holds a program to."""

@@ -1,1 +1,0 @@
-"""Jobs, the runs that they produce, and the store that keeps them."""

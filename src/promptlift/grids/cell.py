@@ -1,0 +1,66 @@
+"""One cell of a grid: a job on a loaded dataset, and the models that it borrows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from promptlift.data import Dataset
+from promptlift.data.example import digest
+from promptlift.models import Ledger, Model, ModelSpec
+from promptlift.models.cache import Cache
+from promptlift.models.choice import choose_provider
+from promptlift.models.provider import Provider
+from promptlift.options import Job
+from promptlift.records.run import Run
+from promptlift.running.experiment import Experiment
+
+NO_BEARING = {"concurrency", "timeout", "trace", "base_url"}
+
+
+class Engines:
+    """Keeps embedded models loaded from one cell to the next."""
+
+    def __init__(self) -> None:
+        self.loaded: dict[str, Provider] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.keep_only([])
+
+    def keep_only(self, names: list[str | None]) -> None:
+        for name in self.loaded.keys() - names:
+            self.loaded.pop(name).close()
+
+    def open(self, spec: ModelSpec, ledger: Ledger, cache: Callable[..., Cache]) -> Model:
+        name = spec.name or ""
+        if name.startswith("local/") and not spec.base_urls and name not in self.loaded:
+            self.loaded[name] = choose_provider(spec)
+        return Model(spec, ledger, None if spec.base_urls else self.loaded.get(name), cache)
+
+
+@dataclass
+class Cell:
+    test: str
+    job: Job
+    dataset: Dataset
+    budget: int
+    """What each search may use: the job's budget, or less to fit the cap."""
+
+    @property
+    def key(self) -> str:
+        return digest(self.dataset.content_hash + self.job.model_dump_json(exclude=NO_BEARING))
+
+    def open(
+        self, engines: Engines, ledger: Ledger | None = None, cache: Callable[..., Cache] = Cache
+    ) -> Experiment:
+        engines.keep_only([*self.job.model, self.job.proposer_model])
+        open_model = partial(engines.open, cache=cache)
+        experiment = Experiment(self.job, self.dataset, ledger=ledger, open_model=open_model)
+        experiment.cell, experiment.plan.budget = self.key, self.budget
+        return experiment
+
+
+Finished = tuple[Cell, Run]

@@ -1,0 +1,96 @@
+"""What the runs of a grid come to. Seeds are averaged row by row before anything else."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from promptlift.grids.cell import Finished
+from promptlift.measure.statistics import Comparison, Estimate, compare, estimate
+from promptlift.records.run import Arm, Run
+from promptlift.records.store import Store
+
+
+@dataclass
+class PooledArm:
+    """One arm, over the seeds."""
+
+    seeds: list[Arm]
+    scores: list[float]
+    quality: Estimate
+    against_baseline: Comparison | None = None
+
+    @property
+    def gain(self) -> Estimate | None:
+        return self.against_baseline.gain if self.against_baseline else None
+
+    @property
+    def search_calls(self) -> float:
+        return fmean(arm.search.calls if arm.search else 0 for arm in self.seeds)
+
+    @property
+    def search_tokens(self) -> float:
+        return fmean(arm.search.tokens if arm.search else 0 for arm in self.seeds)
+
+    @property
+    def tokens_per_example(self) -> float:
+        return fmean(arm.tokens_per_example or 0 for arm in self.seeds)
+
+
+@dataclass
+class Pool:
+    """The runs of one dataset, model and budget: one a seed, all on the same rows."""
+
+    test: str
+    runs: list[Run]
+    groups: list[str] = field(default_factory=list)
+    arms: dict[str, PooledArm] = field(default_factory=dict)
+
+    @property
+    def model(self) -> str:
+        return self.runs[0].results[0].model.name
+
+    @property
+    def budget(self) -> int:
+        return self.runs[0].job.budget
+
+    def metric(self, store: Store, arm: int, name: str = "quality") -> dict[int, float]:
+        """Each row's mean over the seeds."""
+        seeds = [store.metric(run.run_id, arm, name) for run in self.runs]
+        rows = sorted({at for seed in seeds for at in seed})
+        return {at: fmean(seed[at] for seed in seeds if at in seed) for at in rows}
+
+    def duel(self, name: str, other: str) -> Comparison:
+        """One arm against another, corrected for its meeting every other arm."""
+        mine, theirs = self.arms[name].scores, self.arms[other].scores
+        return compare(mine, theirs, self.groups, len(self.arms) - 1)
+
+
+def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
+    pools: dict[tuple[str, str, int], Pool] = {}
+    for cell, run in finished:
+        if run.status == "complete":
+            key = (cell.test, cell.job.model[0], cell.job.budget)
+            pools.setdefault(key, Pool(cell.test, [])).runs.append(run)
+    for pool in pools.values():
+        pool.groups = [group for _, group in store.groups(pool.runs[0].run_id)]
+        for number, seeds in enumerate(zip(*(run.results for run in pool.runs), strict=True)):
+            scores = list(pool.metric(store, number).values())
+            pool.arms[seeds[0].name] = PooledArm(list(seeds), scores, estimate(scores, pool.groups))
+        baseline, *rivals = pool.arms
+        for name in rivals:
+            if all(seed.verdict for seed in pool.arms[name].seeds):
+                pool.arms[name].against_baseline = pool.duel(name, baseline)
+    return list(pools.values())
+
+
+def at_full_budget(pools: Iterable[Pool]) -> list[Pool]:
+    """Of each dataset and model, the pool with the largest budget. Budgets come in rising order."""
+    return list({(pool.test, pool.model): pool for pool in pools}.values())
+
+
+def mean_over_sets(gains: Sequence[Estimate]) -> Estimate:
+    """Each set weighs the same, and their errors are independent."""
+    mean = fmean(gain.value for gain in gains)
+    half = math.hypot(*((gain.high - gain.low) / 2 for gain in gains)) / len(gains)
+    return Estimate(value=mean, low=max(-1.0, mean - half), high=min(1.0, mean + half))

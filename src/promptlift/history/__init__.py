@@ -1,0 +1,1 @@
+"""Stored runs, side by side: paired rows, leaderboards and the figures of techniques."""

@@ -1,0 +1,150 @@
+"""A Job: all that a user asks of one run. Its fields are the options of every interface."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from promptlift.errors import PromptliftError, explain
+
+Kind = Literal["benchmark", "compare", "optimize"]
+SPELLINGS = {
+    "schema": "schema_file",
+    "graders": "grader",
+    "techniques": "technique",
+    "prompts": "prompt",
+    "models": "model",
+}
+
+
+def listed(value: Any) -> Any:
+    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    return [str(each) if isinstance(each, Path | int | float) else each for each in values]
+
+
+def split_names(value: Any) -> Any:
+    texts = (getattr(each, "__name__", str(each)) for each in listed(value))
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def split_labels(value: Any) -> Any:
+    """One text is split at its commas. In a list, a label may hold one."""
+    return split_names(value) if len(listed(value)) == 1 else listed(value)
+
+
+def spelt_out(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return ",".join(listed(value)) if isinstance(value, Path | int | float | tuple) else value
+
+
+Several = Annotated[list[str], BeforeValidator(listed)]
+Names = Annotated[list[str], BeforeValidator(split_names)]
+Labels = Annotated[list[str], BeforeValidator(split_labels)]
+Text = Annotated[str | None, BeforeValidator(spelt_out)]
+
+
+def option(default: Any, text: str, **bounds: Any) -> Any:
+    return Field(default=default, description=text, **bounds)
+
+
+def as_fields(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"no_cache", "no_demos"}:
+        given[name.removeprefix("no_")] = not given.pop(name)
+    return {SPELLINGS.get(name, name): value for name, value in given.items()}
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """From options as a caller spells them. None stands for the default."""
+        try:
+            return cls(**as_fields(options))
+        except ValidationError as error:
+            raise PromptliftError(explain(error)) from error
+
+
+class DataOptions(Options):
+    dataset: Annotated[str, BeforeValidator(spelt_out)] = Field(
+        description="A bundled dataset's name, or the path of your own file."
+    )
+    input: Several = option([], "The column that the model reads. Repeatable.")
+    expected: Several = option([], "The column of right answers. Repeatable.")
+    group: Text = option(None, "The column whose rows stay on one side of the split.")
+    task: Text = option(None, "The task's instruction. Default: inferred from the gold.")
+    grader: Names = option([], "A grader's name, or a Python file of your own. Repeatable.")
+    labels: Labels = option([], "The allowed labels, with commas between them.")
+    schema_file: Text = option(None, "The answer's JSON Schema, or a file with it.")
+    private: bool = option(False, "Keep the rows and their gold out of reports and exports.")
+
+
+class TechniqueOptions(DataOptions):
+    dataset: Annotated[str, BeforeValidator(spelt_out)] = option("", "Show this dataset's figures.")
+    model: Text = option(None, "Show this model's figures. Default: the dataset's latest model.")
+    base_url: Several = option([], "Count only the runs on this server.")
+
+
+class ModelOptions(Options):
+    model: Several = option(
+        [], "A LiteLLM name, or local/<Hub id or path>. Default: Ollama, else the embedded model."
+    )
+    base_url: Several = option([], "An OpenAI-compatible server. Repeat it for replicas.")
+    price: Text = option(None, "Dollars per million tokens, as IN,OUT.")
+    concurrency: int | None = option(None, "Calls in flight.", ge=1, le=1024)
+    context: int | None = option(None, "Ollama's context window, in tokens.", ge=1)
+    timeout: float | None = option(None, "Seconds to wait for one reply.", gt=0, le=86_400)
+    cache: bool = option(True, "Reuse the replies of earlier runs.")
+    trace: Literal["langfuse", "phoenix"] | None = option(None, "Send every call to this tracer.")
+    max_calls: int | None = option(None, "A hard cap on the calls that the run sends.", ge=0)
+    max_cost: float | None = option(None, "A hard cap on the run's cost, in dollars.", ge=0)
+    send_key: bool = option(True, "Whether the server at base_url may be sent a key.")
+
+
+class ProgramOptions(Options):
+    technique: Names = option([], "A technique's name or file. `promptlift techniques` lists them.")
+    prompt: Several = option([], "A file with your prompt: text, or a JSON list of chat messages.")
+    prompt_text: Several = option([], "A prompt itself, in place of a file.")
+    program: Several = option([], "A Program file, as `optimize` writes.")
+    tools: Several = option([], "A Python file with your own tools, for `react`. Repeatable.")
+    enforce_schema: bool = option(False, "Hold your own prompt's replies to the answer schema.")
+    temperature: float | None = option(None, "Sampling temperature. Default: 0.", ge=0, le=2)
+    max_tokens: int | None = option(None, "The limit on a reply. Default: set by the task.", ge=1)
+
+
+class MeasureOptions(Options):
+    repeats: int = option(3, "Real calls for each row.", ge=1, le=100)
+    limit: int | None = option(None, "Score a seeded sample of this many rows.", ge=1)
+    seed: int = option(0, "Seeds the sample and the search. The split stays the same.", ge=0)
+    develop: bool = option(False, "Leave the held-out rows unseen: split the train rows again.")
+    paraphrases: bool = option(False, "Spread the task's paraphrases evenly over the rows.")
+
+
+class BudgetOptions(Options):
+    budget: int = option(300, "Calls that each search, for a prompt or for demos, may use.", ge=1)
+
+
+class SearchOptions(BudgetOptions):
+    algo: Names = option(["race"], "Optimizers or preset files, with commas between, or `all`.")
+    proposer_model: Text = option(None, "A stronger model to write the prompts.")
+    demos: bool = option(True, "Let the search add demos. Without, it changes instructions only.")
+    static: bool = option(False, "Search only for a prompt that can be pasted.")
+
+
+class OptimizerOptions(Options):
+    """One optimizer's arm. What it leaves unset is as the job has it."""
+
+    algo: str
+    name: str | None = None
+    static: bool | None = None
+    demos: bool | None = None
+
+
+class Job(SearchOptions, MeasureOptions, ProgramOptions, ModelOptions, DataOptions):
+    kind: Kind = "benchmark"
+    searchers: list[OptimizerOptions] = option([], "Like `algo`, with their own settings.")
+    beside: Names = option([], "Techniques to measure as they are, beside the optimizers.")
+    sample_seed: int | None = option(None, "Seeds the sample of rows, in place of `seed`.")

@@ -1,0 +1,137 @@
+"""A Run: the one record that the terminal, reports, exports and the web page all read."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, SerializationInfo, field_serializer
+
+from promptlift.data import Task
+from promptlift.data.dataset import About, ConstantScore
+from promptlift.errors import PromptliftError
+from promptlift.measure.paraphrases import Wording
+from promptlift.measure.statistics import Estimate, Verdict
+from promptlift.measure.summary import Figures
+from promptlift.optimizers import SearchLog
+from promptlift.options import Job, Kind
+from promptlift.paths import home
+from promptlift.programs import Program, Stage
+
+WHOLE = "whole"
+"""The context in which a run's JSON keeps what is private. Only the store asks for it."""
+HOW_TO_RESUME = " The same command resumes it."
+WITHHELD = "(withheld, as the dataset is private)"
+
+
+class DatasetRecord(BaseModel):
+    name: str
+    content_hash: str
+    rows: int
+    train: int
+    held_out: int
+    headline: str
+    task: Task
+    about: About
+    private: bool
+
+
+class ModelRecord(BaseModel):
+    name: str
+    kind: str
+    base_url: str | None = None
+    identity: str
+    settings: dict[str, Any] = {}
+
+
+class Arm(Figures):
+    """One program on one model, and how it did."""
+
+    name: str
+    origin: str
+    model: ModelRecord
+    program: Program
+    gain: Estimate | None = None
+    threshold: float | None = None
+    p_value: float | None = None
+    verdict: Verdict | None = None
+    efficient: bool = False
+    """No other arm has both higher quality and fewer tokens."""
+    search: SearchLog | None = None
+    wording: Wording | None = None
+
+    def without_rows(self) -> Self:
+        """Less all that is or may quote a row: demos, replies, and whatever a search wrote."""
+        arm, program = self.model_copy(deep=True), self.program
+        if program.fitted_on or any(stage.demos for stage in program.stages.values()):
+            # Built anew from what is known to be safe, so that no later field can leak.
+            settings = program.model_dump(include={"technique", "temperature", "max_tokens"})
+            stages = dict.fromkeys(program.stages, Stage(instruction=WITHHELD))
+            arm.program = Program(stages=stages, **settings)
+        if arm.labels:
+            arm.labels.confusion = {}
+        if arm.search:
+            arm.search.notes = []
+            for change in arm.search.changes:
+                change.what = WITHHELD
+        return arm
+
+
+class Run(BaseModel):
+    format: Literal[1] = 1
+    run_id: str
+    kind: Kind
+    status: Literal["complete", "incomplete"] = "incomplete"
+    created: datetime
+    n: int = 0
+    groups: int = 0
+    calls: int = 0
+    """Really sent, retries included."""
+    cached: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    seconds: float = 0.0
+    winner: str | None = None
+    conclusion: str = "The run has not finished." + HOW_TO_RESUME
+    notes: list[str] = []
+    constant_score: ConstantScore | None = None
+    """What always giving the commonest answer would score on the same rows."""
+    results: list[Arm] = []
+    """The baseline first."""
+    dataset: DatasetRecord
+    job: Job
+    versions: dict[str, str] = {}
+    ran_by: str = ""
+    picks: int | None = None
+    """How often the dataset's held-out rows had picked a winner, this run included."""
+    cell: str | None = None
+    """Equal for runs of the same cell of an experiment file."""
+
+    @field_serializer("constant_score", when_used="json-unless-none")
+    def _name_its_fields(self, constant: ConstantScore) -> dict[str, Any]:
+        return constant._asdict()
+
+    @field_serializer("results", when_used="json")
+    def _keep_rows_private(self, arms: list[Arm], info: SerializationInfo) -> list[Arm]:
+        return arms if info.context == WHOLE else self.shareable().results
+
+    def shareable(self) -> Self:
+        """The run as it may be shown. Its JSON is always this."""
+        if not self.dataset.private:
+            return self
+        return self.model_copy(update={"results": [arm.without_rows() for arm in self.results]})
+
+    def arm(self, name: str | None = None) -> Arm:
+        """The arm of that name, or the winner."""
+        if name is None and self.winner is None:
+            raise PromptliftError(f"Run {self.run_id} is incomplete, so it has no winner yet.")
+        for arm in self.results:
+            if arm.name == (name or self.winner):
+                return arm
+        names = ", ".join(arm.name for arm in self.results)
+        raise PromptliftError(f"Run {self.run_id} has no arm {name!r}. It has: {names}.")
+
+    def program_path(self, arm: Arm, folder: Path | None = None) -> Path:
+        """Where the program that an arm's search found is saved."""
+        name = re.sub(r"[^\w.@-]", "_", arm.name)
+        return (folder or home()) / "programs" / self.run_id / f"{name}.yaml"

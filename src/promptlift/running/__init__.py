@@ -1,0 +1,1 @@
+"""From a job to a run: load, plan, search, score and record."""

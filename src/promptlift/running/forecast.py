@@ -1,0 +1,153 @@
+"""What a job needs in calls, tokens and dollars, worked out before any call."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from promptlift.data import Dataset, Example, sample
+from promptlift.measure.outcome import begin
+from promptlift.models import Ledger, Model, estimate_tokens
+from promptlift.options import Job, ModelOptions
+from promptlift.running.arms import PlannedArm
+
+ROWS_SAMPLED = 40
+ROWS_LOOKED_UP = 500
+"""With more, the cache is consulted only where a cap or a confirmation depends on it."""
+REASONING_TOKENS = 200
+PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
+RETRY_SHARE = 0.03
+COST_MARGIN = 1.5
+"""What is reserved for scoring, over its estimate: tokenizers and replies vary."""
+ASK_ABOVE_CALLS, ASK_ABOVE_COST = 5000, 5.0
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: float = 0
+    tokens: float = 0
+    cost: float = 0
+    dearest: float = 0
+    """The most that one of the calls could cost, which must be free before it is sent."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        sums = self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost
+        return Usage(*sums, max(self.dearest, other.dearest))
+
+    def __mul__(self, times: float) -> "Usage":
+        dearest = self.dearest if times else 0
+        return Usage(self.calls * times, self.tokens * times, self.cost * times, dearest)
+
+    @property
+    def cost_to_finish(self) -> float:
+        return self.cost + self.dearest
+
+    @property
+    def is_large(self) -> bool:
+        return self.calls > ASK_ABOVE_CALLS or self.cost > ASK_ABOVE_COST
+
+
+def together(needs: Iterable[Usage]) -> Usage:
+    return sum(needs, Usage())
+
+
+def one_call(model: Model, tokens_in: float, tokens_out: float) -> Usage:
+    cost = model.price.cost(round(tokens_in), round(tokens_out)) if model.price else 0
+    return Usage(1, tokens_in + tokens_out, cost)
+
+
+def one_row(
+    entry: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example
+) -> Usage:
+    def size(text: str) -> int:
+        return estimate_tokens([{"role": "user", "content": text}])
+
+    answer = fmean(size(dataset.ideal_reply(row) or "") for row in rows)
+    if dataset.headline == "numeric_close" or rows[0].expected is None:
+        answer = REASONING_TOKENS
+    demo = fmean(size(row.input) for row in rows) + answer
+    attempts = [begin(entry.program, entry.model.complete, dataset, row) for row in rows]
+    longest = begin(entry.program, entry.model.complete, dataset, longest_row)
+    need, earlier = Usage(), 0.0
+    for stage in entry.program.stages.values():
+        prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
+        to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
+        to_come = max(to_come, entry.demos_to_gain)
+        reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
+        need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
+        # A call reserves a token for each byte, also of what is not in its prompt yet.
+        unseen = one_call(entry.model, 4 * (to_come * demo + earlier), 0).cost
+        need += Usage(dearest=entry.model.worst_cost(longest.request(stage, longest.row)) + unseen)
+        earlier += reply
+    return need
+
+
+def uncached_attempts(entry: PlannedArm, job: Job, dataset: Dataset, rows: list[Example]) -> int:
+    """Only the requests of a fixed single call are known ahead, and can be looked up."""
+    program = entry.program
+    may_change = job.kind == "optimize" or job.paraphrases or entry.needs_train_rows
+    if may_change or not program.is_single_call:
+        return len(rows) * job.repeats
+    stage = program.answering
+    attempts = (
+        begin(program, entry.model.complete, dataset, row, repeat)
+        for row in rows
+        for repeat in range(job.repeats)
+    )
+    return sum(not entry.model.cached(a.request(stage, a.row)) for a in attempts)
+
+
+@dataclass
+class Forecast:
+    """What a job needs, at any budget."""
+
+    scoring: Usage
+    searches: list[tuple[Usage, int | None]]
+    """For each arm, one call of its search, and the most that it makes whatever the budget."""
+    budget: int
+    is_remote: bool
+    is_priced: bool
+
+    def total(self, budget: int) -> Usage:
+        calls = (
+            call * (budget if most is None else min(budget, most)) for call, most in self.searches
+        )
+        return sum(calls, self.scoring)
+
+    def with_margin(self, budget: int) -> Usage:
+        return self.total(budget) + Usage(cost=self.scoring.cost * (COST_MARGIN - 1))
+
+    def with_retries(self, budget: int) -> Usage:
+        """Retries count against a cap too, so a search leaves a little room for them."""
+        return self.with_margin(budget) + self.scoring * RETRY_SHARE
+
+
+def make_forecast(
+    job: Job,
+    dataset: Dataset,
+    rows: list[Example],
+    entries: list[PlannedArm],
+    proposer: Model | None,
+) -> Forecast:
+    sampled = sample(rows, ROWS_SAMPLED, 0)
+    longest = max(rows, key=lambda row: len(row.input))
+    per_row = [(entry, one_row(entry, dataset, sampled, longest)) for entry in entries]
+    models = [entry.model for entry in entries] + ([proposer] if proposer else [])
+
+    def search(entry: PlannedArm, row: Usage) -> tuple[Usage, int | None]:
+        share = PROPOSAL_SHARE if entry.optimizer else 0
+        proposal = one_call(proposer or entry.model, *PROPOSAL_TOKENS)
+        call = row * ((1 - share) / row.calls) + proposal * share
+        return call, None if entry.optimizer else entry.search_calls(job.budget)
+
+    scoring = together(row * (len(rows) * job.repeats) for _, row in per_row)
+    is_remote = any(model.remote for model in models)
+    decides_something = is_capped(models[0].ledger) or (is_remote and scoring.is_large)
+    if decides_something or len(rows) <= ROWS_LOOKED_UP:
+        uncached = (row * uncached_attempts(entry, job, dataset, rows) for entry, row in per_row)
+        scoring = together(uncached)
+    searches = [search(entry, row) for entry, row in per_row]
+    return Forecast(scoring, searches, job.budget, is_remote, all(m.price for m in models))
+
+
+def is_capped(caps: ModelOptions | Ledger) -> bool:
+    return caps.max_calls is not None or caps.max_cost is not None

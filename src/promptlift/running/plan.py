@@ -1,0 +1,86 @@
+"""What a run will take, once its searches have been made to fit the caps."""
+
+import math
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from promptlift.errors import PromptliftError
+from promptlift.options import Job, ModelOptions
+from promptlift.running.forecast import COST_MARGIN, Forecast, Usage, is_capped, together
+
+SMALLEST_BUDGET = 5
+
+
+class Plan(BaseModel):
+    """An estimate. Calls are an upper bound, retries apart; tokens and cost are approximate."""
+
+    status: Literal["dry-run"] = "dry-run"
+    model: str
+    arms: list[str]
+    n: int
+    budget: int
+    """Of each search, once it has shrunk to fit the caps."""
+    calls: int
+    tokens: int
+    cost: float | None
+    scoring_calls: int
+    scoring_cost: float
+    """With `scoring_calls`, what is reserved for the held-out rows."""
+    needs_confirmation: bool
+
+
+def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
+    """Each job's budget, all shrunk in step until the jobs fit the caps together."""
+    budgets = [each.budget for each in forecasts]
+    smallest = [min(budget, SMALLEST_BUDGET) for budget in budgets]
+    if is_over(caps, least := together(map(Forecast.with_margin, forecasts, smallest))):
+        raise cap_too_small(caps, least, together(each.scoring for each in forecasts))
+    while budgets != smallest:
+        if not is_over(caps, together(map(Forecast.with_retries, forecasts, budgets))):
+            break
+        budgets = [max(floor, int(b * 0.99)) for floor, b in zip(smallest, budgets, strict=True)]
+    return budgets
+
+
+def make_plan(
+    forecasts: list[Forecast], budgets: list[int], caps: ModelOptions, **about: Any
+) -> Plan:
+    """The plan of one job, or of several under one cap."""
+    totals = list(map(Forecast.total, forecasts, budgets))
+    total, scoring = together(totals), together(each.scoring for each in forecasts)
+    remote = (need for need, each in zip(totals, forecasts, strict=True) if each.is_remote)
+    return Plan(
+        budget=max(budgets),
+        calls=round(total.calls),
+        tokens=round(total.tokens),
+        cost=total.cost if all(each.is_priced for each in forecasts) else None,
+        scoring_calls=round(scoring.calls),
+        scoring_cost=scoring.cost * COST_MARGIN + scoring.dearest,
+        needs_confirmation=not is_capped(caps) and together(remote).is_large,
+        **about,
+    )
+
+
+def is_over(caps: ModelOptions, need: Usage) -> bool:
+    over_cost = caps.max_cost is not None and need.cost_to_finish > caps.max_cost
+    return over_cost or is_over_calls(caps, need)
+
+
+def is_over_calls(caps: ModelOptions, need: Usage) -> bool:
+    return caps.max_calls is not None and round(need.calls) > caps.max_calls
+
+
+def cap_too_small(caps: ModelOptions, least: Usage, reserve: Usage) -> PromptliftError:
+    if is_over_calls(caps, least):
+        cap, need = f"--max-calls {caps.max_calls}", f"{least.calls:,.0f} calls"
+        options = "--repeats or --limit"
+    else:
+        cap, options = f"--max-cost {caps.max_cost:g}", "--repeats, --limit or --max-tokens"
+        if isinstance(caps, Job) and caps.kind == "optimize" and caps.demos:
+            options += ", or add --no-demos"
+        need = f"${math.ceil(least.cost_to_finish * 1e4) / 1e4:.4f} to be safe"
+    return PromptliftError(
+        f"{cap} is too small: this run needs {need}, with {reserve.calls:,.0f} calls to score "
+        f"the rows. Raise the cap, or lower {options}."
+    )
