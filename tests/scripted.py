@@ -43,10 +43,17 @@ def completion(content, finish="stop", usage=(INPUT_TOKENS, OUTPUT_TOKENS), **me
     )
 
 
-def ollama_reply(content, finish="stop", usage=(INPUT_TOKENS, OUTPUT_TOKENS)):
+def calling(name, arguments):
+    """A completion that calls one tool."""
+    call = {"id": "call_1", "type": "function"}
+    call["function"] = {"name": name, "arguments": json.dumps(arguments)}
+    return completion(None, "tool_calls", tool_calls=[call])
+
+
+def ollama_reply(content, finish="stop", usage=(INPUT_TOKENS, OUTPUT_TOKENS), **message):
     return Raw(
         body={
-            "message": {"role": "assistant", "content": content},
+            "message": {"role": "assistant", "content": content, **message},
             "done": True,
             "done_reason": finish,
             "prompt_eval_count": usage[0],
@@ -72,6 +79,7 @@ class Server(ThreadingHTTPServer):
         self.host = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.host}/v1"
         self.models = [{"name": "scripted:latest", "digest": "one"}]
+        self.shown = {}
         self.requests, self.headers, self.paths = [], [], []
         self.lock = Lock()
         self.connections = []
@@ -104,6 +112,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path == "/api/show":
+            return self.respond(Raw(body=self.server.shown))
         if "json" in self.headers.get("Content-Type", ""):
             body = json.loads(body)
         with self.server.lock:
@@ -111,14 +121,14 @@ class Handler(BaseHTTPRequestHandler):
             self.server.headers.append(self.headers)
             self.server.paths.append(self.path)
         response = self.server.script(body)
-        if response is DROP:
-            self.close_connection = True
-        elif isinstance(response, str):
-            self.respond((ollama_reply if self.path == "/api/chat" else completion)(response))
-        else:
-            self.respond(response)
+        if isinstance(response, str):
+            response = (ollama_reply if self.path == "/api/chat" else completion)(response)
+        return self.respond(response)
 
     def respond(self, raw):
+        if raw is DROP:
+            self.close_connection = True
+            return
         content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         self.send_response_only(raw.status)
         headers = {"Content-Type": "application/json", "Content-Length": len(content)}

@@ -7,11 +7,11 @@ from promptlift.models.call import (
     NoReplyError,
     Reply,
     Request,
-    estimate_tokens,
 )
 from promptlift.models.chat import response_format
 from promptlift.models.gateway import Model
 from promptlift.models.ledger import Ledger
+from promptlift.models.messages import assistant_turn, estimate_tokens
 from promptlift.models.prices import Price
 from promptlift.models.spec import ModelSpec
 
@@ -26,6 +26,7 @@ __all__ = [
     "Price",
     "Reply",
     "Request",
+    "assistant_turn",
     "estimate_tokens",
     "response_format",
 ]

@@ -9,6 +9,7 @@ from promptlift.models.call import Reply, Request
 from promptlift.paths import home
 
 MIGRATIONS = ["CREATE TABLE replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID"]
+TUPLES = ("quirks", "tool_calls")
 
 
 class Cache:
@@ -22,7 +23,10 @@ class Cache:
 
     def key(self, request: Request) -> bytes:
         # Keys stay unsorted: a schema's order is the order in which a model must answer.
-        settings = [request.schema, float(request.temperature), request.max_tokens, request.sample]
+        temperature = None if request.temperature is None else float(request.temperature)
+        settings = [request.schema, temperature, request.max_tokens, request.sample]
+        if request.tools or request.params:
+            settings += [request.tools or None, sorted((request.params or {}).items())]
         text = json.dumps([self._identity, request.messages, settings])
         return blake2b(text.encode(), digest_size=16).digest()
 
@@ -35,7 +39,7 @@ class Cache:
         if row is None:
             return None
         fields = json.loads(row[0])
-        return Reply(**fields | {"quirks": tuple(fields["quirks"])})
+        return Reply(**fields | {name: tuple(fields.get(name, ())) for name in TUPLES})
 
     def put(self, key: bytes, reply: Reply, *, lasting: bool) -> Reply:
         """Keep a reply, and return the one to use."""

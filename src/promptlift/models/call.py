@@ -6,6 +6,8 @@ from promptlift.errors import PromptliftError
 
 Message = dict[str, Any]
 """In OpenAI's form: its content is text or a list of parts, and it may hold tool calls."""
+ToolCall = dict[str, Any]
+"""It has an `id`, a `name` and `arguments`: an object, or the text if that is no JSON object."""
 Finish = Literal["stop", "length", "refused", "rejected"]
 FINISHES: dict[str, Finish] = {
     "length": "length",
@@ -14,6 +16,7 @@ FINISHES: dict[str, Finish] = {
     "repetition": "length",
     "content_filter": "refused",
     "sensitive": "refused",
+    "refusal": "refused",
 }
 """What a chat completion's `finish_reason` means, where it is not `stop`."""
 BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
@@ -32,6 +35,14 @@ class Request(NamedTuple):
     """Definitions in OpenAI's form."""
     params: dict[str, Any] | None = None
     """Any other settings, by their names in OpenAI's chat completions."""
+    native: Any = None
+    """DSPy's own form of this request, for a provider that sends that. It is not in the key."""
+
+    @property
+    def token_limit(self) -> int | None:
+        """The limit that the server is given, which a param may set."""
+        params = self.params or {}
+        return params.get("max_completion_tokens") or params.get("max_tokens") or self.max_tokens
 
 
 class Reply(NamedTuple):
@@ -41,20 +52,23 @@ class Reply(NamedTuple):
     detail: str = ""
     """The server's words, when it refused or rejected."""
     input_tokens: int = 0
+    """All of them, with those that the provider read from its cache or wrote to it."""
     output_tokens: int = 0
+    """All that are billed, with the reasoning."""
     seconds: float = 0.0
     """How long the call took when it was sent, also for a reply from the cache."""
     unconstrained: bool = False
     """A schema was asked for, and the server cannot enforce one."""
     quirks: tuple[str, ...] = ()
     """How the request was adapted to the server, so that a resumed run adapts alike."""
-    tool_calls: tuple[dict[str, Any], ...] = ()
-    """Each has an `id`, a `name` and `arguments`: an object, or the text if that is no JSON."""
-
-
-def estimate_tokens(messages: list[Message]) -> int:
-    """About how many tokens a prompt has, with no tokenizer: four bytes each, and the framing."""
-    return sum(len(message["content"].encode(errors="replace")) // 4 + 4 for message in messages)
+    tool_calls: tuple[ToolCall, ...] = ()
+    model: str = ""
+    """The model that the server says has answered, if it says."""
+    reasoning_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    native: dict[str, Any] | None = None
+    """DSPy's own form of this reply, as JSON."""
 
 
 class ModelError(PromptliftError):

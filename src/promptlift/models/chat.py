@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
-from promptlift.models.call import BROKEN_OFF, FINISHES, Reply, Request, estimate_tokens
+from promptlift.models.call import BROKEN_OFF, FINISHES, Reply, Request
 from promptlift.models.failures import AdaptedError, AttemptError, StatusError
+from promptlift.models.messages import calls_of, estimate_tokens, text_of
 from promptlift.models.ollama import CUT_PROMPT, looks_cut
 from promptlift.models.provider import Provider
 
 PATH = "/chat/completions"
 TIMEOUT_SECONDS = 180
+LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 # A field that some servers refuse, and how they say so. A refused field is a quirk of the server.
 REFUSALS = {
     "max_tokens": re.compile(r"max_completion_tokens"),
@@ -49,7 +51,8 @@ class ChatProvider(Provider):
         try:
             return _read(self.post(fields), request, quirks)
         except StatusError as error:
-            if not self._adapt(error, fields):
+            error.check_params(self.server, request.params)
+            if not self._adapt(error, fields.keys() - (request.params or {}).keys()):
                 return error.as_rejection(self.server, key_fix=self.key_fix, name_fix=self.name_fix)
             if error.sent:
                 raise AdaptedError(error.text) from None
@@ -61,7 +64,7 @@ class ChatProvider(Provider):
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
         """Send these fields with the model's name, and return the completion."""
 
-    def _adapt(self, error: StatusError, fields: dict[str, Any]) -> bool:
+    def _adapt(self, error: StatusError, fields: set[str]) -> bool:
         if error.status not in (400, 422) or error.blames_prompt:
             return False
         for field, refusal in REFUSALS.items():
@@ -118,25 +121,30 @@ def settings_for(quirks: frozenset[str] = frozenset()) -> dict[str, Any]:
 
 
 def chat_fields(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
+    """A request's body but for the model's name, worded for a server with these settings."""
+    params = request.params or {}
     fields: dict[str, Any] = {"messages": request.messages}
-    if settings["send_temperature"]:
+    if request.temperature is not None and settings["send_temperature"]:
         fields["temperature"] = request.temperature
-    fields[settings["token_limit_field"]] = request.max_tokens
+    if request.max_tokens is not None and params.keys().isdisjoint(LIMIT_FIELDS):
+        fields[settings["token_limit_field"]] = request.max_tokens
     if request.schema is not None and settings["send_schema"]:
         fields["response_format"] = response_format(request.schema)
-    return fields
+    if request.tools:
+        fields["tools"] = request.tools
+    return fields | params
 
 
 def _read(completion: dict[str, Any], request: Request, quirks: frozenset[str]) -> Reply:
     choice = completion["choices"][0]
     message, reason = choice["message"], choice.get("finish_reason")
-    text, refusal = message.get("content") or "", message.get("refusal") or ""
-    if not isinstance(text, str):
-        text = "".join(part["text"] for part in text if part["type"] == "text")
-    if reason in BROKEN_OFF or choice.get("error") or not (text or refusal or reason):
+    text, refusal, calls = text_of(message), message.get("refusal") or "", calls_of(message)
+    if reason in BROKEN_OFF or choice.get("error") or not (text or calls or refusal or reason):
         raise ValueError("The server failed while it wrote the reply.")
     usage = completion.get("usage") or {}
-    input_tokens = int(usage.get("prompt_tokens") or estimate_tokens(request.messages))
+    input_tokens = int(
+        usage.get("prompt_tokens") or estimate_tokens(request.messages, request.tools)
+    )
     output_tokens = int(usage.get("completion_tokens") or (len(text) + 3) // 4)
     # Ollama's compatible endpoint cannot be told to refuse a prompt that overflows its window.
     if completion.get("system_fingerprint") == "fp_ollama" and looks_cut(request, input_tokens):
@@ -149,4 +157,6 @@ def _read(completion: dict[str, Any], request: Request, quirks: frozenset[str]) 
         output_tokens,
         unconstrained=request.schema is not None and "response_format" in quirks,
         quirks=tuple(sorted(quirks)),
+        tool_calls=calls,
+        model=str(completion.get("model") or ""),
     )

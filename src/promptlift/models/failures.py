@@ -78,6 +78,13 @@ class StatusError(Exception):
     def blames_prompt(self) -> bool:
         return self.status == 413 or (self.status != 401 and bool(BAD_PROMPT.search(self.text)))
 
+    def check_params(self, server: str, params: Mapping[str, Any] | None) -> None:
+        """Stop the run if this is a refusal of a setting that the user chose."""
+        if self.status in (400, 422) and not self.blames_prompt:
+            words = set(re.findall(r"\w+", self.text))
+            if named := [name for name in params or () if name in words]:
+                raise param_error(server, named, f"It answered: {self.text.rstrip('.')}.")
+
     def as_rejection(self, server: str, *, key_fix: str, name_fix: str) -> Reply:
         """The reply for a prompt that the server will never take. Any other failure is raised."""
         said = f"{server} answered {self.status}: {self.text.rstrip('.')}."
@@ -107,6 +114,12 @@ class StatusError(Exception):
             return max(0.0, float(value))
         except ValueError:
             return None
+
+
+def param_error(server: str, names: Iterable[str], cause: str) -> ModelError:
+    return ModelError(
+        f"{server} does not take the param {', '.join(names)}. {cause} Change it or leave it out."
+    )
 
 
 def scrub(text: str, secrets: Iterable[str]) -> str:

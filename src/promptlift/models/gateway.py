@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from promptlift.errors import PromptliftError
 from promptlift.models.cache import Cache
-from promptlift.models.call import NoReplyError, Reply, Request
+from promptlift.models.call import ModelError, NoReplyError, Reply, Request
 from promptlift.models.choice import choose_provider
-from promptlift.models.failures import AdaptedError, TimedOutError, UnreachableError
+from promptlift.models.failures import AdaptedError, TimedOutError, UnreachableError, param_error
 from promptlift.models.ledger import Ledger
+from promptlift.models.messages import images_of, without_images
 from promptlift.models.prices import Price
 from promptlift.models.provider import Provider
 from promptlift.models.retries import with_retries
@@ -24,6 +25,8 @@ from promptlift.models.throttle import Throttle
 if TYPE_CHECKING:
     from promptlift.models.tracing import Tracer
 
+OWN_FIELDS = ("model", "messages", "tools", "stream", "n")
+UNLIMITED_TOKENS = 1024
 THINKING = re.compile(r"\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
 
 
@@ -70,6 +73,11 @@ class Model:
         """What an export needs to send the same request. Read it after the calls."""
         return self._provider.settings
 
+    @property
+    def thinks(self) -> bool:
+        """Whether the model is known to reason before it answers."""
+        return self._provider.traits.thinks
+
     def complete(self, request: Request) -> Reply:
         """The model's reply, from the cache if it is there. Safe to call from many threads.
 
@@ -89,12 +97,26 @@ class Model:
     def cached(self, request: Request) -> bool:
         return self._cache.get(self._cache.key(request)) is not None
 
+    def cost(self, reply: Reply) -> float | None:
+        """What a reply cost in dollars when it was sent, or None if the price is unknown."""
+        return self.price and self.price.of(reply)
+
     def worst_cost(self, request: Request) -> float:
         """The most that a call can cost, which it reserves: a token is at least one byte."""
         if self.price is None:
             return 0.0
-        prompt = json.dumps([request.messages, request.schema], ensure_ascii=False)
-        return self.price.cost(len(prompt.encode(errors="replace")), request.max_tokens)
+        sent = [without_images(request.messages), request.schema, *(request.tools or ())]
+        size = len(json.dumps(sent, ensure_ascii=False).encode(errors="replace"))
+        if images := sum(len(images_of(message)) for message in request.messages):
+            size += images * self._provider.traits.most_image_tokens
+        return self.price.at_most(size, request.token_limit or UNLIMITED_TOKENS)
+
+    def require(self, tools: bool = False, images: bool = False) -> None:
+        """Raise a ModelError if the model is known not to take what the requests will hold."""
+        if tools and not self._provider.traits.takes_tools:
+            raise ModelError(f"{self.name} takes no tool definitions. Choose a model that does.")
+        if images and not self._provider.traits.takes_images:
+            raise ModelError(f"{self.name} takes no images. Choose a model that does.")
 
     def check(self) -> None:
         """Raise a ModelError for a missing key, before another model's calls are paid for."""
@@ -135,6 +157,7 @@ class Model:
     def _fetch(self, key: bytes, request: Request) -> Reply:
         future = self._pending[key]
         try:
+            self._check(request)
             self._load()
             reply = with_retries(lambda: self._attempt(request), self._throttle)
             # A user's own server may be restarted with a larger window, and a rejection is free.
@@ -153,6 +176,11 @@ class Model:
                 last_out = self._closed and not self._pending
             if last_out:
                 self._release()
+
+    def _check(self, request: Request) -> None:
+        self.require(bool(request.tools), any(map(images_of, request.messages)))
+        if own := [name for name in request.params or () if name in OWN_FIELDS]:
+            raise param_error("promptlift", own, "It sets that itself.")
 
     def _load(self) -> None:
         with self._loading:
@@ -176,9 +204,8 @@ class Model:
                 self._tracer.record(request, error, perf_counter() - started)
             raise
         seconds = reply.seconds or perf_counter() - started
-        cost = self.price.cost(reply.input_tokens, reply.output_tokens) if self.price else 0.0
         reply = reply._replace(text=_answer(reply.text), seconds=seconds)
-        self.ledger.settle(bound, reply, cost)
+        self.ledger.settle(bound, reply, self.cost(reply) or 0.0)
         if self._tracer:
             self._tracer.record(request, reply, seconds)
         return reply

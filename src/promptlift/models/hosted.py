@@ -9,7 +9,7 @@ from promptlift.models.direct import Direct
 from promptlift.models.endpoint import read_key, without_credentials
 from promptlift.models.prices import listed_price, listed_providers, listing
 from promptlift.models.relay import Relay
-from promptlift.models.services import SERVICES, Service, direct_address, may_reason
+from promptlift.models.services import SERVICES, Service, direct_address, listed_traits, may_reason
 from promptlift.models.spec import ModelSpec
 
 BILLING_VARIABLES = ("OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
@@ -37,6 +37,7 @@ class Hosted(ChatProvider):
         self.description = self.identity if self.base_url else f"{self.name}, hosted"
         self.key_fix = f"Check {self._key_variable}."
         self.price = listed_price(self.name)
+        self.traits = listed_traits(self.name)
         self.quirks = frozenset({"max_tokens"} if may_reason(self.name) else ())
         self._route: Direct | Relay
         timeout = spec.timeout or TIMEOUT_SECONDS

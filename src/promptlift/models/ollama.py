@@ -2,12 +2,15 @@
 
 import os
 import re
+from functools import cached_property
 from typing import Any
 
-from promptlift.models.call import Finish, ModelError, Reply, Request, estimate_tokens
+from promptlift.models.call import Finish, ModelError, Reply, Request
 from promptlift.models.endpoint import Endpoint
 from promptlift.models.failures import AttemptError, StatusError
-from promptlift.models.provider import Provider
+from promptlift.models.messages import calls_of, estimate_tokens, text_of
+from promptlift.models.ollama_request import ollama_fields
+from promptlift.models.provider import Provider, Traits
 from promptlift.models.spec import ModelSpec
 
 DEFAULT_CONTEXT = 8192
@@ -32,10 +35,28 @@ class Ollama(Provider):
         self.name = f"ollama/{tag}"
         self.base_url = self._endpoint.url
         self.remote = not self._endpoint.loopback or "remote_host" in model
+        self._capabilities = model.get("capabilities")
         self.description = f"{self.name} on Ollama at {self.base_url}"
         self.identity = (
             f"{model['name']}@{model.get('digest')} at {self.base_url}, window {self._context}"
         )
+
+    @cached_property
+    def traits(self) -> Traits:  # type: ignore[override]
+        listed = self._capabilities or self._shown_capabilities()
+        if not listed:
+            return Traits()
+        # Thinking is turned off, which gpt-oss alone ignores.
+        thinks = "thinking" in listed and "gpt-oss" in self._tag
+        return Traits("tools" in listed, "vision" in listed, thinks)
+
+    def _shown_capabilities(self) -> list[str] | None:
+        """Older releases leave them out of the list of models."""
+        try:
+            shown = self._endpoint.call("/api/show", {"model": self._tag}, LISTING_SECONDS)
+        except (AttemptError, StatusError):
+            return None
+        return shown.get("capabilities")
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -50,6 +71,7 @@ class Ollama(Provider):
                 return Reply("", "length", LOOPED, estimate_tokens(request.messages))
             if error.blames_prompt:
                 return Reply("", "rejected", f"{error.text} (num_ctx is {self._context})")
+            error.check_params(self.name, request.params)
             return error.as_rejection(
                 f"Ollama at {self.base_url}",
                 key_fix="Run `ollama signin`, or check OLLAMA_HOST.",
@@ -67,23 +89,11 @@ class Ollama(Provider):
         if looks_cut(request, input_tokens, self._context):
             return Reply("", "rejected", CUT_PROMPT, input_tokens, output_tokens)
         finish: Finish = "length" if reason == "length" else "stop"
-        return Reply(message.get("content") or "", finish, "", input_tokens, output_tokens)
+        text, calls = text_of(message), calls_of(message)
+        return Reply(text, finish, "", input_tokens, output_tokens, tool_calls=calls)
 
     def close(self) -> None:
         self._endpoint.close()
-
-
-def ollama_fields(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
-    fields = {"messages": request.messages, "stream": False, **settings}
-    fields["options"] = {
-        "temperature": request.temperature,
-        "seed": request.sample,
-        "num_predict": request.max_tokens,
-        "num_ctx": fields.pop("num_ctx"),
-    }
-    if request.schema is not None:
-        fields["format"] = request.schema
-    return fields
 
 
 def looks_cut(request: Request, tokens_read: int, window: int | None = None) -> bool:
@@ -91,10 +101,10 @@ def looks_cut(request: Request, tokens_read: int, window: int | None = None) -> 
     if tokens_read in ((window,) if window else USUAL_CUTS):
         return True
     window = window or USUAL_WINDOWS[0]
-    if sum(len(message["content"]) for message in request.messages) < window:
+    if sum(map(len, map(text_of, request.messages))) < window:
         return False
     # A run of spaces or dashes is few tokens, however long it is.
-    words = [{"content": re.sub(r"(\W)\1+", r"\1", each["content"])} for each in request.messages]
+    words = [{"content": re.sub(r"(\W)\1+", r"\1", text_of(each))} for each in request.messages]
     expected = estimate_tokens(words)
     return expected > window and tokens_read < 0.55 * expected
 

@@ -9,8 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from promptlift.errors import PromptliftError
+from promptlift.models.call import Reply
 
 MILLION = 1_000_000
+RATES = (
+    *("input_cost_per_token", "output_cost_per_token"),
+    *("cache_read_input_token_cost", "cache_creation_input_token_cost"),
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,9 @@ class Price:
 
     input: float
     output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    """These two are the input's rate where they are None."""
 
     @classmethod
     def parse(cls, text: str) -> "Price":
@@ -36,12 +44,28 @@ class Price:
     def cost(self, input_tokens: float, output_tokens: float) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / MILLION
 
+    def of(self, reply: Reply) -> float:
+        return self.cost(reply.input_tokens, reply.output_tokens) - self.saving(reply)
+
+    def saving(self, reply: Reply) -> float:
+        """Dollars that the provider's cache saved. Writing to it costs extra, so may be below 0."""
+        uses = (
+            (self.cache_read, reply.cache_read_tokens),
+            (self.cache_write, reply.cache_write_tokens),
+        )
+        return sum((self.input - rate) * tokens for rate, tokens in uses if rate) / MILLION
+
+    def at_most(self, input_tokens: int, output_tokens: int) -> float:
+        dearest = max(self.input, self.cache_write or 0)
+        return (input_tokens * dearest + output_tokens * self.output) / MILLION
+
 
 def listed_price(name: str) -> Price | None:
     entry = listing(name)
     if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry:
         return None
-    return Price(entry["input_cost_per_token"] * MILLION, entry["output_cost_per_token"] * MILLION)
+    rates: list[Any] = [entry[name] * MILLION if name in entry else None for name in RATES]
+    return Price(*rates)
 
 
 def listing(name: str) -> dict[str, Any]:

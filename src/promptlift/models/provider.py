@@ -1,12 +1,22 @@
 """What the gateway needs from anything that answers a request."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from promptlift.models.call import Reply, Request
 from promptlift.models.prices import Price
 
-Kind = Literal["embedded", "ollama", "compatible", "hosted"]
+Kind = Literal["embedded", "ollama", "compatible", "hosted", "dspy"]
+
+
+class Traits(NamedTuple):
+    """What is known of a model before any call. In doubt, it takes everything."""
+
+    takes_tools: bool = True
+    takes_images: bool = True
+    thinks: bool = False
+    """Whether it reasons before it answers, unless a request says otherwise."""
+    most_image_tokens: int = 8192
 
 
 class Provider(ABC):
@@ -21,6 +31,7 @@ class Provider(ABC):
     base_url: str | None = None
     price: Price | None = None
     quirks: frozenset[str] = frozenset()
+    traits = Traits()
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -38,8 +39,8 @@ class Relay:
                 timeout=self.timeout,
                 num_retries=0,
                 max_retries=0,
-                # LiteLLM edits the messages in place for some providers.
-                **fields | {"messages": [dict(message) for message in fields["messages"]]},
+                # LiteLLM edits the messages and tools in place for some providers.
+                **deepcopy(fields),
             )
         except Exception as error:
             raise self._translate(error) from None

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from promptlift.models.prices import listing
+from promptlift.models.provider import Traits
 
 
 class Service(NamedTuple):
@@ -41,6 +42,24 @@ def direct_address(name: str) -> str | None:
         case _:
             is_adapted = False
     return None if is_adapted else SERVICES[provider].chat_address
+
+
+def listed_traits(name: str) -> Traits:
+    entry = listing(name)
+    return Traits(
+        takes_tools=entry.get("supports_function_calling") is not False,
+        takes_images=entry.get("supports_vision") is not False,
+        thinks=bool(entry.get("supports_reasoning")) and _reasons_unasked(name),
+        # This one bills an image as 33 times the tokens, to cost what it does on gpt-4o.
+        most_image_tokens=50_000 if "gpt-4o-mini" in name else Traits().most_image_tokens,
+    )
+
+
+def _reasons_unasked(name: str) -> bool:
+    entry = listing(name)
+    if "claude" in name:
+        return bool(entry.get("thinking_on_by_default") or entry.get("thinking_always_on"))
+    return entry.get("default_reasoning_effort") != "none"
 
 
 def always_reasons(name: str) -> bool:

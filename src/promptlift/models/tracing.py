@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from time import time_ns
 from typing import Any
@@ -19,8 +19,10 @@ from opentelemetry.trace import StatusCode
 from promptlift.errors import PromptliftError
 from promptlift.models.call import Message, Reply, Request
 from promptlift.models.endpoint import read_key, without_credentials
+from promptlift.models.messages import assistant_turn, text_of, without_images
 from promptlift.models.prices import Price
 
+SETTINGS = ("schema", "temperature", "max_tokens", "sample")
 EXPORT_SECONDS = 5
 SPANS_PER_EXPORT = 128
 MAX_WAITING_SPANS = 50_000
@@ -64,17 +66,22 @@ class Tracer:
         self._provider.shutdown()
 
     def _asked(self, request: Request) -> dict[str, Any]:
-        settings = {name: value for name, value in request._asdict().items() if name != "messages"}
+        settings = {name: value for name, value in request._asdict().items() if name in SETTINGS}
+        messages = without_images(request.messages)
         return {
             "openinference.span.kind": "LLM",
             "langfuse.observation.type": "generation",
             "session.id": self._session,
             "llm.system": self._model.partition("/")[0],
             "llm.model_name": self._model,
-            "llm.invocation_parameters": json.dumps(settings),
-            "input.value": json.dumps(request.messages, ensure_ascii=False),
+            "llm.invocation_parameters": json.dumps(settings | (request.params or {})),
+            "input.value": json.dumps(messages, ensure_ascii=False),
             "input.mime_type": "application/json",
-            **_flatten("llm.input_messages", request.messages),
+            **_flatten("llm.input_messages", messages),
+            **{
+                f"llm.tools.{index}.tool.json_schema": json.dumps(tool)
+                for index, tool in enumerate(request.tools or ())
+            },
         }
 
     def _answered(self, reply: Reply) -> dict[str, Any]:
@@ -84,10 +91,10 @@ class Tracer:
             "llm.token_count.prompt": reply.input_tokens,
             "llm.token_count.completion": reply.output_tokens,
             "llm.token_count.total": reply.input_tokens + reply.output_tokens,
-            **_flatten("llm.output_messages", [{"role": "assistant", "content": reply.text}]),
+            **_flatten("llm.output_messages", [assistant_turn(reply.text, reply.tool_calls)]),
         }
         if self._price:
-            cost = self._price.cost(reply.input_tokens, reply.output_tokens)
+            cost = self._price.of(reply)
             attributes |= {"llm.cost.total": cost, "gen_ai.usage.cost": cost}
         return attributes
 
@@ -121,8 +128,18 @@ def _flatten(prefix: str, messages: list[Message]) -> dict[str, str]:
     return {
         f"{prefix}.{index}.message.{field}": value
         for index, message in enumerate(messages)
-        for field, value in message.items()
+        for field, value in _fields(message)
+        if value is not None
     }
+
+
+def _fields(message: Message) -> Iterator[tuple[str, Any]]:
+    yield from ((field, message.get(field)) for field in ("role", "name", "tool_call_id"))
+    yield "content", text_of(message)
+    for index, call in enumerate(message.get("tool_calls") or ()):
+        yield f"tool_calls.{index}.tool_call.id", call.get("id")
+        for field, value in call["function"].items():
+            yield f"tool_calls.{index}.tool_call.function.{field}", str(value)
 
 
 def _langfuse() -> tuple[str, dict[str, str]]:
