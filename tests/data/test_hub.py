@@ -26,7 +26,7 @@ def test_a_preset_is_a_seeded_sample_with_its_credit(tmp_path, capsys):
     dataset = import_hf("gsm8k", from_dir=tmp_path, rows=10)
     assert (len(dataset.train), len(dataset.held_out)) == (5, 5)
     assert all(row.expected == 1000 + int(row.input[1:]) for row in dataset)
-    assert "Licence: MIT" in capsys.readouterr().err
+    assert dataset.about.licence.startswith("MIT") and capsys.readouterr() == ("", "")
     assert load_dataset("gsm8k").content_hash == dataset.content_hash
     assert {each.name: each.kind for each in list_datasets()}["gsm8k"] == "imported"
 
@@ -111,7 +111,6 @@ def test_the_hub_path(tmp_path):
         "('oslo', {'people': [], 'places': ['oslo']})]",
         "[('Bad', 'neg'), ('Good', 'pos')] arXiv:1234.5678",
     ], done.stderr
-    assert "Licence: CC BY 4.0" in done.stderr
     assert "--from DIR" in done.stderr.splitlines()[-1]
 
 

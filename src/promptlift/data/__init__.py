@@ -3,12 +3,16 @@
 from promptlift.data.catalog import Listing, list_datasets
 from promptlift.data.checks import Problem
 from promptlift.data.dataset import About, ConstantScore, Dataset, Task
+from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, sample
-from promptlift.data.hub import import_hf
-from promptlift.data.source import Preview, Source, load_dataset, preview
+from promptlift.data.importing import import_hf
+from promptlift.data.reading import Preview, preview
+from promptlift.data.source import Source, load_dataset
 
 __all__ = [
     "About",
+    "AmbiguousData",
+    "Choice",
     "ConstantScore",
     "Dataset",
     "Example",

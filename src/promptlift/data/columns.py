@@ -3,14 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from promptlift.data.example import as_text
 from promptlift.data.table import Table
 from promptlift.errors import PromptliftError
-
-if TYPE_CHECKING:
-    from promptlift.data.source import Source
 
 # A name on an earlier line wins; two names from one line are ambiguous.
 INPUT_NAMES = (
@@ -42,7 +39,7 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def choose_columns(table: Table, source: "Source") -> Columns:
+def choose_columns(table: Table, source: Any) -> Columns:
     inputs, expected = guess_columns(table, source.input, source.expected)
     group = _named(table, [source.group]) if source.group else []
     fields = {"group": group[0]} if group else {}

@@ -50,7 +50,7 @@ class Example:
     """The side that the file gave the row, if any."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """The inputs by name, as they were given. A user's program is called with them."""
-    columns: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict, repr=False)
     """The whole row as it was given, gold included. A user's metric reads it."""
     tools: list[dict[str, Any]] | None = None
     """The row's own tool definitions, in OpenAI's form."""

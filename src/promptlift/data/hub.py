@@ -1,7 +1,6 @@
 """Importing a sample of a public corpus as a dataset with a name."""
 
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,9 @@ from promptlift import paths
 from promptlift.data import corpus
 from promptlift.data.catalog import imported_folder
 from promptlift.data.columns import choose_columns
-from promptlift.data.dataset import About, Dataset
 from promptlift.data.example import digest, folded_text, sorted_json, to_json
 from promptlift.data.presets import CONVERTERS, Hub, Record
-from promptlift.data.source import Source
+from promptlift.data.read_options import ReadOptions
 from promptlift.data.table import collect
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
@@ -25,7 +23,7 @@ MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
 
 
-def import_hf(
+def import_sample(
     name: str,
     *,
     from_dir: str | Path | None = None,
@@ -35,12 +33,12 @@ def import_hf(
     split: str | None = None,
     input: str | Sequence[str] = (),
     expected: str | Sequence[str] = (),
-) -> Dataset:
-    """Import a seeded sample of a preset, or of any Hub dataset, and load it."""
+) -> str:
+    """Save a seeded sample of a preset, or of any Hub dataset, and give its name."""
     if rows < 2:
         raise PromptliftError(f"Cannot import {rows} rows. Give --rows a number from 2 up.")
-    columns = Source.model_validate({"dataset": name, "input": input, "expected": expected})
-    local_name, file = _find_preset(columns)
+    columns = ReadOptions.model_validate({"input": input, "expected": expected})
+    local_name, file = _find_preset(name, columns)
     preset = Hub.model_validate(file.hub)
     hub = preset.model_copy(
         update={"config": config or preset.config, "split": split or preset.split}
@@ -55,28 +53,24 @@ def import_hf(
             drawn = _draw_halves(_convert(found.records, hub), rows, seed)
         else:
             drawn = _shuffled(_select(found.records, columns, file), seed)[:rows]
-    _describe(file.about, found, f"{len(drawn):,} of {len(found.records):,} rows, seed {seed}")
+    _describe(file, found, f"{len(drawn):,} of {len(found.records):,} rows, seed {seed}")
     _write(local_name, file, drawn)
-    print(
-        f"Imported {len(drawn):,} rows of {hub.id} as {local_name}.\n"
-        f"Licence: {file.about.licence}\nPaper: {file.about.paper}",
-        file=sys.stderr,
-    )
-    return Source(dataset=local_name).load()
+    return local_name
 
 
-def _find_preset(source: Source) -> tuple[str, TaskFile]:
+def _find_preset(wanted: str, options: ReadOptions) -> tuple[str, TaskFile]:
     """The name to import under, and the preset for it or a blank one."""
     bundled = {path.stem: read_task_file(path) for path in paths.bundled("datasets").glob("*.yaml")}
-    hub_id = source.dataset
+    hub_id = wanted
     for name, file in bundled.items():
-        if file.hub and source.dataset in (name, file.hub["id"]):
-            if not (source.input or source.expected):
+        if file.hub and wanted in (name, file.hub["id"]):
+            if not (options.input or options.expected):
                 return name, file
             hub_id = file.hub["id"]
     name = re.sub(r"[^\w-]+", "-", Path(hub_id).name)
-    about = About(description=f"A sample of {hub_id}.", public=True)
-    return f"{name}-hub" if name in bundled else name, TaskFile(hub={"id": hub_id}, about=about)
+    about = {"description": f"A sample of {hub_id}.", "public": True}
+    blank = TaskFile.model_validate({"hub": {"id": hub_id}, "about": about})
+    return f"{name}-hub" if name in bundled else name, blank
 
 
 def _convert(records: list[Record], hub: Hub) -> list[Record]:
@@ -88,9 +82,9 @@ def _convert(records: list[Record], hub: Hub) -> list[Record]:
         ) from None
 
 
-def _select(records: list[Record], source: Source, file: TaskFile) -> list[Record]:
+def _select(records: list[Record], options: ReadOptions, file: TaskFile) -> list[Record]:
     """Only the input and the gold, whose columns the task file then names."""
-    columns = choose_columns(collect(enumerate(records, 1)), source)
+    columns = choose_columns(collect(enumerate(records, 1)), options)
     file.input, file.expected = columns.input, columns.expected
     return [{name: row.get(name) for name in columns.input + columns.expected} for row in records]
 
@@ -115,7 +109,8 @@ def _is_empty(gold: Any) -> bool:
     return isinstance(gold, dict) and not any(gold.values())
 
 
-def _describe(about: About, found: corpus.Corpus, size: str) -> None:
+def _describe(file: TaskFile, found: corpus.Corpus, size: str) -> None:
+    about = file.about
     unknown = "not stated here; see the dataset's card before you share it"
     about.licence = about.licence or found.licence or unknown
     about.paper = about.paper or found.paper or "none stated"
@@ -132,3 +127,6 @@ def _write(name: str, file: TaskFile, rows: list[Record]) -> None:
     imported_folder().mkdir(parents=True, exist_ok=True)
     for suffix, text in texts.items():
         write_whole(imported_folder() / f"{name}{suffix}", text)
+
+
+import_hf = import_sample  # Until source.py calls the new name.

@@ -9,7 +9,8 @@ from pydantic_core import from_json
 
 from promptlift.data.columns import Columns
 from promptlift.data.example import Example, as_text, to_json
-from promptlift.data.table import MAX_DEPTH, Table
+from promptlift.data.objects import plain
+from promptlift.data.table import Table
 from promptlift.errors import PromptliftError
 
 BRACKETED = re.compile(r"""\s*(\{\s*["'}]|\[\s*(["'\[\]{]|-?\d[\d\s.,e-]*\]\s*$))""")
@@ -45,7 +46,8 @@ def _example(row: dict[str, Any], columns: Columns, is_json: bool) -> Example:
     else:
         text = "\n".join(f"{name}: {value}" for name, value in inputs.items() if value.strip())
     inputs.pop("input", None)
-    example = Example("", text, variables=inputs)
+    example = Example("", text, variables=inputs, columns=row)
+    example.inputs = {name: row.get(name) for name in columns.input}
     for field, column in columns.fields.items():
         value = row.get(column)
         if value is not None and value != "":
@@ -74,7 +76,7 @@ def _set_field(example: Example, field: str, value: Any) -> None:
 
 
 def _text(value: Any) -> str:
-    return "" if _is_missing(value) else as_text(value)
+    return "" if _is_missing(value) else as_text(plain(value))
 
 
 def _is_missing(value: Any) -> bool:
@@ -92,7 +94,7 @@ def _object(field: str, value: Any) -> dict[str, Any]:
     parsed = _parse(value) if isinstance(value, str) else value
     if not isinstance(parsed, dict):
         raise PromptliftError(f"{field!r} is not a JSON object. Write it as {{...}}.")
-    return _plain(parsed)
+    return plain(parsed)
 
 
 def _gold(row: dict[str, Any], columns: list[str], is_json: bool) -> Any:
@@ -100,22 +102,9 @@ def _gold(row: dict[str, Any], columns: list[str], is_json: bool) -> Any:
     for name in columns:
         value = row.get(name)
         values[name] = (
-            value.strip() or None if isinstance(value, str) and not is_json else _plain(value)
+            value.strip() or None if isinstance(value, str) and not is_json else plain(value)
         )
     return values if len(values) > 1 else next(iter(values.values()), None)
-
-
-def _plain(value: Any, depth: int = 0) -> Any:
-    """The value as standard JSON: with null for NaN, and within the limit of nesting."""
-    if depth > MAX_DEPTH:
-        raise PromptliftError(
-            f"a value is nested over the limit of {MAX_DEPTH} levels. Flatten it."
-        )
-    if isinstance(value, dict):
-        return {key: _plain(member, depth + 1) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_plain(member, depth + 1) for member in value]
-    return None if _is_missing(value) else value
 
 
 def _read_decimal_commas(table: Table, column: str) -> None:

@@ -22,6 +22,8 @@ class Table:
     is_json: bool = False
     notes: list[str] = field(default_factory=list)
     """What the reader skipped or assumed."""
+    marked_inputs: list[str] = field(default_factory=list)
+    """The columns that `with_inputs` names, where the rows are DSPy's."""
 
 
 def collect(rows: Iterable[Row], is_json: bool = False) -> Table:
