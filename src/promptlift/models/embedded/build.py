@@ -11,17 +11,25 @@ from huggingface_hub import snapshot_download
 
 from promptlift.models.call import ModelError
 from promptlift.models.embedded.convert import check_supported, convert
+from promptlift.models.embedded.exported import card_of, check_complete, is_exported
 from promptlift.models.embedded.network import write_network
-from promptlift.models.embedded.source import MODEL_FILES, Source
+from promptlift.models.embedded.source import OPENVINO_FILES, SAFETENSORS_FILES, Source
 
 
 def build(source: Source) -> None:
     source.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(source.folder / "lock"):
-        if source.gguf.exists() and source.network.exists():
+        if source.gguf.exists() and source.ready:
             return
         print(f"Preparing {source.name}. This happens once.", file=sys.stderr)
-        _make(source.gguf, lambda target: convert(source.path or _download(source.name), target))
+        if not source.ready:
+            shutil.rmtree(source.network, ignore_errors=True)
+        if not source.gguf.exists():
+            folder = source.path or _download(source.name)
+            if is_exported(folder):
+                _make(source.network, card_of(folder).save)
+                return
+            _make(source.gguf, lambda target: convert(folder, target))
         _make(source.network, lambda target: write_network(source.gguf, target))
 
 
@@ -41,8 +49,12 @@ def _make(target: Path, write: Callable[[Path], None]) -> None:
 
 def _download(hub_id: str) -> Path:
     # The small files first: a model that cannot run is refused before its weights are fetched.
-    check_supported(_fetch(hub_id, ["config.json", "tokenizer.json"]))
-    return _fetch(hub_id, MODEL_FILES)
+    folder = _fetch(hub_id, ["config.json", "tokenizer.json", "openvino_*.xml"])
+    if is_exported(folder):
+        check_complete(folder)
+        return _fetch(hub_id, OPENVINO_FILES)
+    check_supported(folder)
+    return _fetch(hub_id, SAFETENSORS_FILES)
 
 
 def _fetch(hub_id: str, patterns: list[str]) -> Path:
@@ -67,7 +79,7 @@ def main(name: str) -> int:
     except Exception as error:
         message = (
             f"Cannot convert {name}: {type(error).__name__}: {error}. Check that it is a whole "
-            "GGUF file or a folder of safetensors, or serve the model with Ollama."
+            "GGUF file or model's folder, or serve the model with Ollama."
         )
     else:
         return 0

@@ -1,6 +1,6 @@
-"""Turn a folder of Llama-architecture safetensors into one GGUF file with 8-bit weights."""
+"""Turn a folder of Llama or Granite safetensors into one GGUF file with 8-bit weights."""
 
-import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +10,21 @@ import numpy as np
 from safetensors import safe_open
 
 from promptlift.models.call import ModelError
+from promptlift.models.embedded.card import read_json
 
 Q8_0 = gguf.GGMLQuantizationType.Q8_0
+BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "use_regex": True}
+EACH_DIGIT = {"type": "Digits", "individual_digits": True}
+SPLITTERS = {"smollm": [EACH_DIGIT, BYTE_LEVEL], "gpt-2": [BYTE_LEVEL]}
+"""GGUF's names for the ways in which a tokenizer splits text into words."""
+
+Tensors = Iterator[tuple[str, np.ndarray]]
 
 
 def convert(folder: Path, target: Path) -> None:
     check_supported(folder)
-    config = _read_json(folder / "config.json")
-    tokenizer = _read_json(folder / "tokenizer.json")
+    config = read_json(folder / "config.json")
+    tokenizer = read_json(folder / "tokenizer.json")
     writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)
     _add_vocabulary(writer, tokenizer, config["vocab_size"])
@@ -29,31 +36,35 @@ def convert(folder: Path, target: Path) -> None:
     writer.close()
 
 
-def _read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes())
-
-
 def check_supported(folder: Path) -> None:
     if not (folder / "config.json").exists() or not (folder / "tokenizer.json").exists():
         raise ModelError(
             f"{folder} lacks config.json or tokenizer.json. Give a folder as Transformers saves "
             "it, or a GGUF file as local/PATH.gguf."
         )
-    config = _read_json(folder / "config.json")
-    splitter = _read_json(folder / "tokenizer.json").get("pre_tokenizer") or {}
-    steps = [step["type"] for step in splitter.get("pretokenizers", [])]
-    if config.get("model_type") != "llama":
+    config = read_json(folder / "config.json")
+    if config.get("model_type") not in ("llama", "granite"):
         obstacle = f"its architecture is {config.get('model_type')}"
     elif config.get("rope_scaling") or config.get("attention_bias") or config.get("mlp_bias"):
         obstacle = "it uses scaled rotary embeddings or biases"
-    elif steps != ["Digits", "ByteLevel"]:
+    elif not _splitter(read_json(folder / "tokenizer.json")):
         obstacle = "its tokenizer is of another kind"
     else:
         return
     raise ModelError(
-        f"Only models built like SmolLM2 are converted from safetensors, and {obstacle}. "
-        "Give a GGUF file of it as local/PATH.gguf, or serve it with Ollama."
+        f"Only models built like SmolLM2 or Granite 3 are converted from safetensors, and "
+        f"{obstacle}. Export it with `optimum-cli export openvino` and give that folder as "
+        "local/FOLDER, or serve it with Ollama."
     )
+
+
+def _splitter(tokenizer: dict[str, Any]) -> str | None:
+    splitter = tokenizer.get("pre_tokenizer") or {}
+    steps = [
+        {key: value for key, value in step.items() if key != "trim_offsets"}
+        for step in splitter.get("pretokenizers", [splitter])
+    ]
+    return next((name for name, known in SPLITTERS.items() if steps == known), None)
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -82,14 +93,14 @@ def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], size: in
         tokens[added["id"]], kinds[added["id"]] = added["content"], kind
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_splitter(tokenizer))
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
 
 
 def _add_chat_format(writer: gguf.GGUFWriter, folder: Path, tokenizer: dict[str, Any]) -> None:
-    settings = _read_json(folder / "tokenizer_config.json")
+    settings = read_json(folder / "tokenizer_config.json")
     ids = {added["content"]: added["id"] for added in tokenizer["added_tokens"]}
     writer.add_bos_token_id(ids[settings["bos_token"]])
     writer.add_eos_token_id(ids[settings["eos_token"]])
@@ -102,22 +113,49 @@ def _add_chat_format(writer: gguf.GGUFWriter, folder: Path, tokenizer: dict[str,
 
 def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    tensors = _tensors(folder)
+    if config["model_type"] == "granite":
+        tensors = _granite_as_llama(tensors, config)
+    for key, weights in tensors:
+        name = names.get_name(key, try_suffixes=(".weight",))
+        if "q_proj" in key:
+            weights = _interleave_halves(weights, config["num_attention_heads"])
+        elif "k_proj" in key:
+            weights = _interleave_halves(weights, config["num_key_value_heads"])
+        if weights.ndim == 1:
+            writer.add_tensor(name, weights)
+        else:
+            writer.add_tensor(name, gguf.quantize(weights, Q8_0), raw_dtype=Q8_0)
+
+
+def _tensors(folder: Path) -> Tensors:
     files = sorted(folder.glob("model*.safetensors"))
     if not files:
         raise ModelError(f"{folder} has no model.safetensors. Save the weights in that format.")
     for path in files:
-        with safe_open(path, "numpy") as tensors:
-            for key in tensors.keys():  # noqa: SIM118  Not a dict.
-                name = names.get_name(key, try_suffixes=(".weight",))
-                weights = tensors.get_tensor(key).astype(np.float32)
-                if "q_proj" in key:
-                    weights = _interleave_halves(weights, config["num_attention_heads"])
-                elif "k_proj" in key:
-                    weights = _interleave_halves(weights, config["num_key_value_heads"])
-                if weights.ndim == 1:
-                    writer.add_tensor(name, weights)
-                else:
-                    writer.add_tensor(name, gguf.quantize(weights, Q8_0), raw_dtype=Q8_0)
+        for key in safe_open(path, "numpy").keys():  # noqa: SIM118  Not a dict.
+            # An open file keeps all that was read from it in memory.
+            with safe_open(path, "numpy") as file:
+                yield key, file.get_tensor(key).astype(np.float32)
+
+
+def _granite_as_llama(tensors: Tensors, config: dict[str, Any]) -> Tensors:
+    """Granite is a Llama with four constant factors, which can be multiplied into its weights."""
+    head_size = config["hidden_size"] // config["num_attention_heads"]
+    factors = {
+        "embed_tokens": config["embedding_multiplier"],
+        "q_proj": config["attention_multiplier"] * head_size**0.5,
+        "o_proj": config["residual_multiplier"],
+        "down_proj": config["residual_multiplier"],
+        "norm": 1 / config["logits_scaling"],  # The last one, just before the output layer.
+    }
+    tied = config.get("tie_word_embeddings")
+    for key, weights in tensors:
+        layer = key.split(".")[-2]
+        if tied and layer == "embed_tokens":
+            yield "lm_head.weight", weights
+        if not (tied and layer == "lm_head"):
+            yield key, weights * factors.get(layer, 1)
 
 
 def _interleave_halves(weights: np.ndarray, heads: int) -> np.ndarray:

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from promptlift.models.call import Finish, Reply, Request
+from promptlift.models.call import Finish, ModelError, Reply
 from promptlift.models.embedded.card import Card
 from promptlift.models.embedded.chat import Chat
 from promptlift.models.embedded.grammar import Constraint, constraint_for
 from promptlift.models.embedded.prefixes import BLOCK, Prefixes, block_keys
+from promptlift.models.embedded.query import Query
 from promptlift.models.embedded.runtime import genai, ov
 
 TOKENS_PER_STEP = 512
-SAMPLED_FROM = 40  # The likeliest tokens, as in Ollama.
 MOST_CACHED_TOKENS = 65_536
 PLUGIN_SETTINGS = {
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64,
@@ -30,7 +30,7 @@ PLUGIN_SETTINGS = {
 
 @dataclass(eq=False)
 class Generation:
-    request: Request
+    query: Query
     answer: Future[Reply]
     prompt: list[int]
     blocks: list[int]
@@ -45,6 +45,11 @@ class Generation:
         """The most blocks of the cache that it can come to hold."""
         return (len(self.prompt) + self.max_tokens) // BLOCK + 1
 
+    @property
+    def seed(self) -> int:
+        given = () if self.query.settings.seed is None else (self.query.settings.seed,)
+        return zlib.crc32(repr((self.prompt, self.query.sample, *given)).encode())
+
 
 class Engine:
     def __init__(self, folder: Path) -> None:
@@ -53,7 +58,8 @@ class Engine:
         scheduler.num_kv_blocks = _cache_blocks(self._card)
         scheduler.max_num_batched_tokens = TOKENS_PER_STEP
         scheduler.enable_prefix_caching = True
-        self._pipeline = genai.ContinuousBatchingPipeline(folder, scheduler, "CPU", PLUGIN_SETTINGS)
+        files = folder / self._card.location
+        self._pipeline = genai.ContinuousBatchingPipeline(files, scheduler, "CPU", PLUGIN_SETTINGS)
         self._chat = Chat(self._pipeline.get_tokenizer(), self._card.control_tokens)
         self._capacity = scheduler.num_kv_blocks
         self._window = min(self._card.window, (self._capacity - 1) * BLOCK)
@@ -67,16 +73,20 @@ class Engine:
     def busy(self) -> bool:
         return bool(self._waiting or self._running)
 
-    def submit(self, request: Request, answer: Future[Reply]) -> None:
-        prompt = self._chat.encode(request.messages)
+    def submit(self, query: Query, answer: Future[Reply]) -> None:
+        try:
+            prompt = self._chat.encode(query.messages)
+        except ModelError as error:
+            answer.set_exception(error)
+            return
         if len(prompt) >= self._window:
             detail = f"The prompt has {len(prompt)} tokens; the model's window is {self._window}."
             answer.set_result(Reply("", "rejected", detail))
             return
-        max_tokens = min(request.max_tokens, self._window - len(prompt))
-        constraint = None if request.schema is None else self._constraint(request.schema)
+        max_tokens = min(query.max_tokens, self._window - len(prompt))
+        constraint = None if query.schema is None else self._constraint(query.schema)
         self._waiting.append(
-            Generation(request, answer, prompt, block_keys(prompt), max_tokens, constraint)
+            Generation(query, answer, prompt, block_keys(prompt), max_tokens, constraint)
         )
 
     def step(self) -> None:
@@ -128,11 +138,18 @@ class Engine:
 
     def _start(self, call: Generation) -> None:
         config = self._config(call.max_tokens, call.constraint)
-        if call.request.temperature > 0:
+        settings = call.query.settings
+        config.stop_strings = set(settings.stops)
+        config.include_stop_str_in_output = True  # OpenVINO would cut at a token's edge.
+        config.frequency_penalty = settings.frequency_penalty
+        config.presence_penalty = settings.presence_penalty
+        config.repetition_penalty = settings.repetition_penalty
+        if call.query.temperature > 0:
             config.do_sample = True
-            config.temperature = call.request.temperature
-            config.top_k = SAMPLED_FROM
-            config.rng_seed = zlib.crc32(repr((call.prompt, call.request.sample)).encode())
+            config.temperature = call.query.temperature
+            config.top_k = settings.top_k
+            config.top_p = settings.top_p
+            config.rng_seed = call.seed
         call.handle = self._add(call.prompt, config)
         self._waiting.remove(call)
         self._running.append(call)
@@ -165,15 +182,17 @@ class Engine:
         call.answer.set_result(self._reply(call))
 
     def _reply(self, call: Generation) -> Reply:
-        text = [token for token in call.generated if token not in self._card.stop_ids]
-        finish: Finish = "length" if len(text) >= call.max_tokens else "stop"
+        tokens = [token for token in call.generated if token not in self._card.stop_ids]
+        text = self._chat.decode(tokens)
+        stops = [text.index(stop) for stop in call.query.settings.stops if stop in text]
+        finish: Finish = "length" if len(tokens) >= call.max_tokens and not stops else "stop"
         return Reply(
-            self._chat.decode(text),
+            text[: min(stops, default=None)],
             finish,
             input_tokens=len(call.prompt),
             output_tokens=len(call.generated),
             seconds=time.perf_counter() - call.submitted,
-            unconstrained=call.request.schema is not None and call.constraint is None,
+            unconstrained=call.query.schema is not None and call.constraint is None,
         )
 
 

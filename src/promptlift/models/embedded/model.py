@@ -6,18 +6,19 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from promptlift.models.call import ModelError, Reply, Request
-from promptlift.models.embedded.source import Source
+from promptlift.models.embedded.query import Query
+from promptlift.models.embedded.source import Source, require_openvino
 
 
 class Embedded:
-    """A Hub id, a folder of safetensors or a GGUF file. Nothing is loaded before the first call."""
+    """A Hub id, a model's folder or a GGUF file. Nothing is loaded before the first call."""
 
     concurrency = 64
 
     def __init__(self, name: str) -> None:
         self._source = Source(name)
         self.identity = self._source.identity
-        self._inbox: SimpleQueue[tuple[Request, Future[Reply]] | None] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[Query, Future[Reply]] | None] = SimpleQueue()
         self._unanswered: set[Future[Reply]] = set()
         self._failure = f"{name} was closed."
         self._stopped = threading.Event()
@@ -25,6 +26,7 @@ class Embedded:
         self._thread = threading.Thread(target=self._serve, name="embedded-model", daemon=True)
 
     def send(self, request: Request) -> Reply:
+        query = Query.of(request)
         answer: Future[Reply] = Future()
         answer.add_done_callback(self._unanswered.discard)
         with self._lock:
@@ -35,7 +37,7 @@ class Embedded:
                 atexit.register(self.close)
                 self._thread.start()
             self._unanswered.add(answer)
-        self._inbox.put((request, answer))
+        self._inbox.put((query, answer))
         return answer.result()
 
     def close(self) -> None:
@@ -49,7 +51,7 @@ class Embedded:
 
     def _serve(self) -> None:
         try:
-            if not self._source.network.exists():
+            if not self._source.ready:
                 self._source.build(cancelled=self._stopped)
             self._run_engine()
         except ModelError as error:
@@ -66,6 +68,7 @@ class Embedded:
                 answer.set_exception(ModelError(self._failure))
 
     def _run_engine(self) -> None:
+        require_openvino()
         from promptlift.models.embedded.engine import Engine
 
         engine = Engine(self._source.network)

@@ -12,7 +12,7 @@ from promptlift.models.embedded.card import Card
 from promptlift.models.embedded.runtime import genai, ov
 
 ARCHITECTURES = ("llama", "qwen2", "qwen3")
-TOKENIZERS = ("smollm", "qwen2")
+TOKENIZERS = ("smollm", "qwen2", "gpt-2")
 """OpenVINO reads others too, but splits their text by the wrong rule."""
 
 
@@ -20,20 +20,23 @@ def write_network(source: Path, folder: Path) -> None:
     reader = gguf.GGUFReader(source)
     fields = {name: field.contents() for name, field in reader.fields.items()}
     _check_supported(fields, tensors={tensor.name for tensor in reader.tensors})
-    folder.mkdir()
     _card(fields).save(folder)
     # OpenVINO saves beside the file that it reads, and a user's folder is not ours to write in.
     scratch = folder.with_name("as-read")
     scratch.mkdir()
+    # The tokenizer's reader would load a second copy of all the weights that it finds.
+    _write_without_weights(reader, scratch / "vocabulary.gguf")
+    tokenizer = genai.Tokenizer(scratch / "vocabulary.gguf", enable_save_ov_model=True)
     copy = shutil.copyfile(source, scratch / "model.gguf")
     genai.ContinuousBatchingPipeline(
-        copy, genai.SchedulerConfig(), "CPU", {"enable_save_ov_model": True}
+        copy, tokenizer, genai.SchedulerConfig(), "CPU", enable_save_ov_model=True
     )
-    genai.Tokenizer(copy, enable_save_ov_model=True)
     core = ov.Core()
     parts = {path.stem: core.read_model(path) for path in scratch.glob("*.xml")}
     _scale_by_row(parts["openvino_model"])
     _lift_length_limit(parts["openvino_tokenizer"])
+    if fields["tokenizer.ggml.pre"] == "gpt-2":
+        _split_as_gpt2(parts["openvino_tokenizer"])
     for name, part in parts.items():
         ov.save_model(part, folder / f"{name}.xml", compress_to_fp16=False)
 
@@ -71,6 +74,16 @@ def _card(fields: dict[str, Any]) -> Card:
     )
 
 
+def _write_without_weights(reader: gguf.GGUFReader, target: Path) -> None:
+    writer = gguf.GGUFWriter(target, "llama")
+    for name, field in reader.fields.items():
+        if name.startswith("tokenizer."):
+            writer.add_key_value(name, field.contents(), *field.types)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+
+
 def _scale_by_row(model: ov.Model) -> None:
     """Give 8-bit matrices one scale a row instead of one per 32 weights: it multiplies faster."""
     for node in model.get_ordered_ops():
@@ -99,6 +112,15 @@ def _lift_length_limit(tokenizer: ov.Model) -> None:
     """As OpenVINO builds it, a tokenizer silently keeps only the last 8,192 tokens."""
     (limit,) = (node for node in tokenizer.get_ops() if node.get_type_name() == "Minimum")
     limit.output(0).replace(limit.input_value(0))
+
+
+def _split_as_gpt2(tokenizer: ov.Model) -> None:
+    """OpenVINO splits at punctuation, by GPT-2's rule, then twice at digits. Keep the second."""
+    splits = [node for node in tokenizer.get_ordered_ops() if node.get_type_name() == "RegexSplit"]
+    punctuation, _words, numbers, triples = splits
+    for node in (punctuation, numbers, triples):
+        for output, unsplit in zip(node.outputs(), node.input_values(), strict=False):
+            output.replace(unsplit)
 
 
 def _constants(node: ov.Node) -> list[Any]:

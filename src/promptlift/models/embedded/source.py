@@ -2,32 +2,36 @@
 
 import hashlib
 import os
+import platform
 import re
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from promptlift import paths
 from promptlift.models.call import ModelError
+from promptlift.models.embedded.card import Card
 
 FORMAT = 2
 """Raise it when the conversion or the arithmetic changes, so that old replies are not reused."""
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)")
-MODEL_FILES = ["*.json", "*.jinja", "model*.safetensors"]
+SAFETENSORS_FILES = ["*.json", "*.jinja", "model*.safetensors"]
+OPENVINO_FILES = ["*.json", "*.jinja", "openvino_*.xml", "openvino_*.bin"]
 
 
 class Source:
-    """A Hub id, a folder of safetensors or a GGUF file."""
+    """A GGUF file, or a folder or Hub id with safetensors or OpenVINO's own files."""
 
     def __init__(self, name: str) -> None:
         path = Path(name).expanduser()
         self.path = path.resolve() if name and path.exists() else None
         if not self.path and not HUB_ID.fullmatch(name):
             raise ModelError(
-                f"There is no model at '{name}'. Give a GGUF file, a folder of safetensors, "
+                f"There is no model at '{name}'. Give a GGUF file, a model's folder, "
                 "or a Hub id such as HuggingFaceTB/SmolLM2-360M-Instruct."
             )
         self.name = str(self.path or name)
@@ -37,8 +41,16 @@ class Source:
         self.gguf = self.path if self.path and self.path.is_file() else self.folder / "model.gguf"
         self.network = self.folder / "openvino"
 
+    @property
+    def ready(self) -> bool:
+        """Whether it can be loaded. The files of an exported model may have been deleted since."""
+        if not self.network.exists():
+            return False
+        return (self.network / Card.load(self.network).location / "openvino_model.bin").exists()
+
     def build(self, cancelled: threading.Event) -> None:
         """Download and convert in a child process, which keeps native output and crashes away."""
+        require_openvino()
         with subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.build", self.name],
             stdin=subprocess.DEVNULL,
@@ -66,11 +78,24 @@ def gguf_path(name: str) -> Path:
     source = Source(name)
     if not source.gguf.exists():
         source.build(threading.Event())
+    if not source.gguf.exists():
+        raise ModelError(f"{name} is in OpenVINO's own format, so it has no GGUF file.")
     return source.gguf
+
+
+def require_openvino() -> None:
+    if not find_spec("openvino_genai"):
+        raise ModelError(
+            "The embedded model needs the package openvino-genai, which is not installed. It is "
+            "made for Linux on x86-64 or ARM64, Windows on x86-64 and Macs with Apple silicon, "
+            f"and this is {platform.system()} on {platform.machine()}. Install it if you can, or "
+            "choose another model, such as ollama/NAME or a hosted one."
+        )
 
 
 def _fingerprint(path: Path) -> str:
     """Changes when a file does, without reading gigabytes."""
-    files = [file for pattern in MODEL_FILES for file in path.glob(pattern)] or [path]
+    patterns = SAFETENSORS_FILES + OPENVINO_FILES
+    files = {file for pattern in patterns for file in path.glob(pattern)} or {path}
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(files)]
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16]
