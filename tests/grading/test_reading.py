@@ -1,13 +1,13 @@
 import json
 
 import pytest
+from assessing import assess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from promptlift.grading import (
     GRADERS,
     ParsedReply,
-    assess,
     fold,
     grade,
     items,

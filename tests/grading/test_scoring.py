@@ -1,12 +1,12 @@
 import pytest
+from assessing import assess
 
 from promptlift.errors import PromptliftError
 from promptlift.grading import (
-    GRADERS,
     Assessment,
     Score,
-    assess,
     check_options,
+    find_grader,
     grade,
     headline,
     load_graders,
@@ -126,7 +126,7 @@ def starts(reply, expected):
     return Score(float(reply.answer[0] == expected), "two\\nlines")
 """
     assert load(source) == load(source) == ["short", "starts"]
-    assert GRADERS["short"].help == "Has few words."
+    assert find_grader("short").help == "Has few words."
     assert headline(["short", "starts"]) == "starts"
     assert [grade("short", "a b c", words=n).value for n in (2, 3)] == [0, 1]
     assert grade("starts", "Answer: ab", "a") == Score(1, "two lines")

@@ -4,17 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from itertools import filterfalse
+from typing import Any
 
 from promptlift import grading
 from promptlift.data import split
 from promptlift.data.example import Example, as_label, as_text, folded_text
-from promptlift.data.headlines import surely_applies
+from promptlift.data.scorer import Scorer
+from promptlift.grading.graders.form import json_schema
 from promptlift.phrasing import counted
 from promptlift.text import spans
-
-if TYPE_CHECKING:
-    from promptlift.data.dataset import Dataset
 
 LINES_SHOWN = 5
 DOMINANT_SHARE = 0.8
@@ -28,23 +27,176 @@ class Problem:
     """The first few."""
 
 
-def find_problems(dataset: "Dataset") -> list[Problem]:
-    checks = (
-        _unscored,
-        _duplicates,
-        _sides,
-        _labels,
-        _imbalance,
-        _not_in_input,
-        _failing_gold,
-        _against_schema,
-    )
-    return [problem for check in checks for problem in check(dataset)]
+@dataclass
+class Checks:
+    """The checks of one dataset. None of them runs a user's grader."""
 
+    examples: list[Example]
+    scored: list[Example]
+    golds: list[list[Example]]
+    scorer: Scorer
+    schema_is_inferred: bool
 
-def run_gold_code(dataset: "Dataset") -> list[Problem]:
-    """The one check that is too slow for every run: reference solutions against their tests."""
-    return list(_gold_below_one(dataset, (row for row in dataset.scored if dataset.runs_code(row))))
+    def problems(self) -> list[Problem]:
+        return [
+            *self._unscored(),
+            *self._duplicates(),
+            *self._sides(),
+            *self._labels(),
+            *self._imbalance(),
+            *self._not_in_input(),
+            *self._gold_below_one(filterfalse(self.scorer.runs_code, self.scored)),
+            *self._against_schema(),
+        ]
+
+    def run_gold_code(self) -> list[Problem]:
+        """The one check that is too slow for every run: reference solutions against their tests."""
+        return list(self._gold_below_one(filter(self.scorer.runs_code, self.scored)))
+
+    def _quote(self, value: Any) -> str:
+        return "" if self.scorer.private else f", such as {as_text(value)[:60]!r}"
+
+    def _unscored(self) -> Iterator[Problem]:
+        scored = {example.id for example in self.scored}
+        rows = [example for example in self.examples if example.id not in scored]
+        blank = (row for row in rows if not row.input.strip())
+        yield from _report(blank, "an empty input", "Left out of every run.")
+        yield from _report(
+            (row for row in rows if row.input.strip()),
+            "no gold that a grader can use",
+            "Left out of every run: add the answer, or a grader that needs none.",
+        )
+
+    def _duplicates(self) -> Iterator[Problem]:
+        sizes = Counter(example.group for example in self.scored)
+        by_input: dict[str, list[Example]] = {}
+        for example in self.scored:
+            if sizes[example.group] > 1:
+                by_input.setdefault(folded_text(example.input), []).append(example)
+        repeated: list[Example] = []
+        conflicting: list[Example] = []
+        for twins in by_input.values():
+            if len(twins) > 1:
+                (
+                    conflicting if len(set(map(self.scorer.gold_key, twins))) > 1 else repeated
+                ).extend(twins)
+        yield from _report(
+            conflicting,
+            "the same input but different gold",
+            "These duplicates stay on one side of the split, but no prompt can get them all right.",
+        )
+        yield from _report(repeated, "a duplicate input", "They stay on one side of the split.")
+
+    def _sides(self) -> Iterator[Problem]:
+        held_out = [row for row in self.scored if row.held_out]
+        if any(row.split not in split.TRAIN for row in self.examples):
+            yield from _report(
+                (row for row in held_out if row.split in split.TRAIN),
+                "split 'train' but the input or group of a held-out row",
+                "Held out too, so that no search sees a duplicate of a held-out row.",
+            )
+        known = split.TRAIN | split.HELD_OUT | split.VALIDATION | {""}
+        unknown = (row for row in self.examples if row.split not in known)
+        yield from _report(unknown, "a split other than 'train' or 'test'", "Placed by hash.")
+        if self.scored and len(held_out) in (0, len(self.scored)):
+            side = "held out, so no prompt can be fitted" if held_out else "in train"
+            yield Problem(
+                f"Every row is {side}. Add rows of other groups, or drop the split column."
+            )
+
+    def _labels(self) -> Iterator[Problem]:
+        if not self.scorer.task.labels:
+            return
+        spellings = {as_label(label): as_text(label) for label in self.scorer.task.labels}
+        unlisted: list[Example] = []
+        respelt: list[Example] = []
+        for rows in self.golds:
+            if isinstance(rows[0].expected, dict | list):
+                continue
+            if (spelling := spellings.get(as_label(rows[0].expected))) is None:
+                unlisted += (row for row in rows if "labels" not in row.grader_options)
+            else:
+                respelt += (row for row in rows if as_text(row.expected) != spelling)
+        if unlisted:
+            fault = f"gold that is not among the labels{self._quote(unlisted[0].expected)}"
+            yield from _report(unlisted, fault, "Correct the gold, or add it to the labels.")
+        yield from _report(
+            respelt,
+            "a label that differs in case, spacing or punctuation",
+            "Counted as the same label.",
+        )
+
+    def _imbalance(self) -> Iterator[Problem]:
+        commonest = max(self.golds, key=len, default=[])
+        if len(commonest) < max(2, DOMINANT_SHARE * len(self.scored)):
+            return
+        if constant := self.scorer.constant_score(commonest, self.scored):
+            share = len(commonest) / len(self.scored)
+            answer = "" if self.scorer.private else f" ({as_text(commonest[0].expected)[:60]!r})"
+            yield Problem(
+                f"{share:.0%} of the rows have the same answer{answer}: always giving it scores "
+                f"{constant.value:.2f}. Add rows with other answers."
+            )
+
+    def _not_in_input(self) -> Iterator[Problem]:
+        """Gold missing from its input, in the fields whose values are mostly copied from it."""
+        counts: Counter[str] = Counter()
+        missing: dict[str, list[tuple[Example, str]]] = {}
+        for example in self.scored:
+            if isinstance(example.expected, dict | list):
+                text = grading.fold(example.input)
+                for path, value in _strings(example.expected, ""):
+                    counts[path] += 1
+                    if not any(spans(grading.fold(value), text)):
+                        missing.setdefault(path, []).append((example, value))
+        absent = {
+            example.line: (example, value)
+            for path, misses in missing.items()
+            if len(misses) <= counts[path] / 2
+            for example, value in misses
+        }
+        if absent:
+            quoted = self._quote(absent[min(absent)][1])
+            yield from _report(
+                (example for example, _ in absent.values()),
+                f"gold that is not in the input word for word{quoted}",
+                "A model that copies from the input will be marked wrong.",
+            )
+
+    def _gold_below_one(self, examples: Iterable[Example]) -> Iterator[Problem]:
+        scores: dict[tuple[str, str], float | None] = {}
+
+        def score(example: Example) -> float | None:
+            if example.expected is None or not (headline := self.scorer.headline_of(example)):
+                return None
+            has_rules = example.grader_options or example.response_schema or self.scorer.task.gates
+            if has_rules or not headline.surely_takes(example.expected):
+                return self.scorer.quality(example, self.scorer.ideal_reply(example) or "")
+            key = headline.name, _likeness(headline, repr(example.expected))
+            if key not in scores:
+                scores[key] = self.scorer.quality(example, self.scorer.ideal_reply(example) or "")
+            return scores[key]
+
+        failing = (row for row in examples if score(row) not in (1, None))
+        yield from _report(
+            failing,
+            "gold that its own headline grader scores below 1",
+            "No reply may be able to score 1: correct the gold, the grader or its options.",
+        )
+
+    def _against_schema(self) -> Iterator[Problem]:
+        def breaks(row: Example) -> bool:
+            if not isinstance(row.expected, dict | list) or not self.scorer.schema_for(row):
+                return False
+            reply = self.scorer.ideal_reply(row) or ""
+            return json_schema(grading.ParsedReply(reply), self.scorer.schema_for(row)).value < 1
+
+        rows = (row for row in self.scored if row.response_schema or not self.schema_is_inferred)
+        yield from _report(
+            filter(breaks, rows),
+            "gold that does not meet the schema",
+            "A reply held to the schema cannot match it: correct one or the other.",
+        )
 
 
 def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Problem]:
@@ -54,118 +206,6 @@ def _report(rows: Iterable[Example], fault: str, advice: str) -> Iterator[Proble
         where = f"lines {where}" if len(lines) > 1 else f"line {where}"
         message = f"{counted(len(lines), 'row')} with {fault} ({where}). {advice}"
         yield Problem(message, shown)
-
-
-def _quote(dataset: "Dataset", value: Any) -> str:
-    return "" if dataset.private else f", such as {as_text(value)[:60]!r}"
-
-
-def _unscored(dataset: "Dataset") -> Iterator[Problem]:
-    scored = {example.id for example in dataset.scored}
-    rows = [example for example in dataset if example.id not in scored]
-    blank = (row for row in rows if not row.input.strip())
-    yield from _report(blank, "an empty input", "Left out of every run.")
-    yield from _report(
-        (row for row in rows if row.input.strip()),
-        "no gold that a grader can use",
-        "Left out of every run: add the answer, or a grader that needs none.",
-    )
-
-
-def _duplicates(dataset: "Dataset") -> Iterator[Problem]:
-    sizes = Counter(example.group for example in dataset.scored)
-    by_input: dict[str, list[Example]] = {}
-    for example in dataset.scored:
-        if sizes[example.group] > 1:
-            by_input.setdefault(folded_text(example.input), []).append(example)
-    repeated: list[Example] = []
-    conflicting: list[Example] = []
-    for twins in by_input.values():
-        if len(twins) > 1:
-            (conflicting if len(set(map(dataset.gold_key, twins))) > 1 else repeated).extend(twins)
-    yield from _report(
-        conflicting,
-        "the same input but different gold",
-        "These duplicates stay on one side of the split, but no prompt can get them all right.",
-    )
-    yield from _report(repeated, "a duplicate input", "They stay on one side of the split.")
-
-
-def _sides(dataset: "Dataset") -> Iterator[Problem]:
-    if any(row.split not in split.TRAIN for row in dataset):
-        yield from _report(
-            (row for row in dataset.held_out if row.split in split.TRAIN),
-            "split 'train' but the input or group of a held-out row",
-            "Held out too, so that no search sees a duplicate of a held-out row.",
-        )
-    known = split.TRAIN | split.HELD_OUT | split.VALIDATION | {""}
-    unknown = (row for row in dataset if row.split not in known)
-    yield from _report(unknown, "a split other than 'train' or 'test'", "Placed by hash.")
-    if dataset.scored and not (dataset.train and dataset.held_out):
-        side = "held out, so no prompt can be fitted" if dataset.held_out else "in train"
-        yield Problem(f"Every row is {side}. Add rows of other groups, or drop the split column.")
-
-
-def _labels(dataset: "Dataset") -> Iterator[Problem]:
-    if not dataset.task.labels:
-        return
-    spellings = {as_label(label): as_text(label) for label in dataset.task.labels}
-    unlisted: list[Example] = []
-    respelt: list[Example] = []
-    for rows in dataset.golds:
-        if isinstance(rows[0].expected, dict | list):
-            continue
-        if (spelling := spellings.get(as_label(rows[0].expected))) is None:
-            unlisted += (row for row in rows if "labels" not in row.grader_options)
-        else:
-            respelt += (row for row in rows if as_text(row.expected) != spelling)
-    if unlisted:
-        fault = f"gold that is not among the labels{_quote(dataset, unlisted[0].expected)}"
-        yield from _report(unlisted, fault, "Correct the gold, or add it to the labels.")
-    yield from _report(
-        respelt,
-        "a label that differs in case, spacing or punctuation",
-        "Counted as the same label.",
-    )
-
-
-def _imbalance(dataset: "Dataset") -> Iterator[Problem]:
-    commonest = max(dataset.golds, key=len, default=[])
-    if len(commonest) < max(2, DOMINANT_SHARE * len(dataset.scored)):
-        return
-    if constant := dataset.constant_score:
-        share = len(commonest) / len(dataset.scored)
-        answer = "" if dataset.private else f" ({as_text(commonest[0].expected)[:60]!r})"
-        yield Problem(
-            f"{share:.0%} of the rows have the same answer{answer}: always giving it scores "
-            f"{constant.value:.2f}. Add rows with other answers."
-        )
-
-
-def _not_in_input(dataset: "Dataset") -> Iterator[Problem]:
-    """Gold missing from its input, in the fields whose values are mostly copied from it."""
-    counts: Counter[str] = Counter()
-    missing: dict[str, list[tuple[Example, str]]] = {}
-    for example in dataset.scored:
-        if isinstance(example.expected, dict | list):
-            text = grading.fold(example.input)
-            for path, value in _strings(example.expected, ""):
-                counts[path] += 1
-                if not any(spans(grading.fold(value), text)):
-                    missing.setdefault(path, []).append((example, value))
-    absent = {
-        example.line: (example, value)
-        for path, misses in missing.items()
-        if len(misses) <= counts[path] / 2
-        for example, value in misses
-    }
-    if absent:
-        quoted = _quote(dataset, absent[min(absent)][1])
-        yield from _report(
-            (example for example, _ in absent.values()),
-            f"gold that is not in the input word for word{quoted}",
-            "A model that copies from the input will be marked wrong.",
-        )
 
 
 def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
@@ -180,52 +220,15 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _strings(member, f"{path}.{key}")
 
 
-def _failing_gold(dataset: "Dataset") -> Iterator[Problem]:
-    return _gold_below_one(dataset, (row for row in dataset.scored if not dataset.runs_code(row)))
-
-
-def _gold_below_one(dataset: "Dataset", examples: Iterable[Example]) -> Iterator[Problem]:
-    scores: dict[tuple[str, str], float | None] = {}
-
-    def score(example: Example) -> float | None:
-        if example.expected is None:
-            return None
-        headline = dataset.headline_of(example)
-        has_rules = example.grader_options or example.response_schema or dataset.task.gates
-        if has_rules or not surely_applies(headline, example.expected):
-            return dataset.quality(example, dataset.ideal_reply(example) or "")
-        key = headline, _likeness(headline, repr(example.expected))
-        if key not in scores:
-            scores[key] = dataset.quality(example, dataset.ideal_reply(example) or "")
-        return scores[key]
-
-    failing = (row for row in examples if score(row) not in (1, None))
-    yield from _report(
-        failing,
-        "gold that its own headline grader scores below 1",
-        "No reply may be able to score 1: correct the gold, the grader or its options.",
-    )
-
-
-def _likeness(grader: str, gold: str) -> str:
+def _likeness(grader: grading.Grader, gold: str) -> str:
     """Equal for golds that must score alike against themselves, so that one stands for all."""
-    if grader == "numeric_close":
+    if grader.reads_number:
         return re.sub("[1-9]", "1", gold)
-    if grader == "field_f1" and "<" not in gold:
+    if grader.expects == "data" and "<" not in gold:
         return ""  # JSON reads back as it was written, unless it holds a <think> tag.
     return gold
 
 
-def _against_schema(dataset: "Dataset") -> Iterator[Problem]:
-    def breaks(row: Example) -> bool:
-        if not isinstance(row.expected, dict | list) or not dataset.schema_for(row):
-            return False
-        reply = dataset.ideal_reply(row) or ""
-        return dataset.assess_by(["json_schema"], row, reply).scores["json_schema"] < 1
-
-    rows = (row for row in dataset.scored if row.response_schema or not dataset.schema_is_inferred)
-    yield from _report(
-        filter(breaks, rows),
-        "gold that does not meet the schema",
-        "A reply held to the schema cannot match it: correct one or the other.",
-    )
+def run_gold_code(dataset: Any) -> list[Problem]:
+    """Goes once its caller uses `dataset.checks.run_gold_code()`."""
+    return dataset.checks.run_gold_code()

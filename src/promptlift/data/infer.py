@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from promptlift import grading
-from promptlift.data.dataset import Task
 from promptlift.data.example import Example, as_label, as_text, to_json
+from promptlift.data.reading import Hints
 from promptlift.data.schemas import (
     Schema,
     answer_property,
@@ -14,7 +15,12 @@ from promptlift.data.schemas import (
     label_schema,
     schema_labels,
 )
+from promptlift.data.task import Task
+from promptlift.errors import PromptliftError
+from promptlift.grading.labels import listed_as
+from promptlift.grading.scoring import ranked
 from promptlift.grading.values import is_number
+from promptlift.phrasing import listing
 
 MAX_LABELS = 200
 ROWS_PER_LABEL = 5
@@ -24,36 +30,54 @@ NUMBER = re.compile(r"[-−+]?[$€£]?\s?-?(?!0\d)(\d[\d,.\s]*|\.\d+)([eE][-+]?
 
 STRUCTURED = ["field_f1", "exact_match"]
 FREE_TEXT = ["token_f1", "exact_match"]
-FREE_ANSWER_GRADERS = {
-    "token_f1",
-    "numeric_close",
-    "contains_all",
-    "grounding_overlap",
-    "glossary_consistency",
-    "unit_tests",
-    "injection_resistance",
-    "follows_constraints",
-    "same_document",
-    "project_tests",
-}
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
 
 
-def infer_task(given: dict[str, Any], examples: list[Example]) -> tuple[Task, list[str]]:
+def infer_task(
+    given: dict[str, Any],
+    examples: list[Example],
+    hints: Hints,
+    own: Mapping[str, grading.Grader],
+    private: bool,
+) -> tuple[Task, list[str]]:
     """Complete a task, and say in a line each what was added."""
-    task = Task(**{"instruction": "", **given})
+    task, known = Task(**{"instruction": "", **given}), {**grading.GRADERS, **own}
+    task.graders = task.graders or hints.graders
+    task.instruction = task.instruction or hints.instruction or ""
     golds = [example.expected for example in examples if example.expected is not None]
     own_schema = task.answer_schema is not None
     if "labels" not in given:
-        task.labels = schema_labels(task.answer_schema) or _labels(task, examples)
+        task.labels = schema_labels(task.answer_schema) or hints.labels or _labels(task, examples)
+    _check_label_metric(task, private)
     if not task.graders:
         _choose_graders(task, examples, own_schema)
     graders = _graders_in_use(task, examples)
     if "answer_schema" not in given:
-        task.answer_schema = _schema(task, examples, graders)
+        task.answer_schema = _schema(task, examples, graders, known)
     if not task.instruction:
-        task.instruction = _instruction(task, examples, graders, golds)
+        task.instruction = _instruction(task, examples, graders, golds, known)
     return task, _notes(task, given)
+
+
+def _check_label_metric(task: Task, private: bool) -> None:
+    """Spell the label of `recall:LABEL` as the task does."""
+    if not (task.metric and grading.is_label_metric(task.metric)):
+        return
+    figure, _, label = task.metric.partition(":")
+    if not task.labels:
+        raise PromptliftError(
+            f"{figure} needs gold that is one of a few labels. Name the labels with --labels."
+        )
+    spelt = listed_as(label, task.labels)
+    if figure == "macro_f1" and label:
+        raise PromptliftError("macro_f1 is over all the labels, and takes none. Write macro_f1.")
+    if figure != "macro_f1" and spelt is None:
+        among = "" if private else f": {listing(map(str, task.labels), 30)}"
+        raise PromptliftError(
+            f"the metric {task.metric} names no label. Write {figure}:LABEL, with one of the "
+            f"task's labels{among}."
+        )
+    task.metric = f"{figure}:{spelt}" if label else figure
 
 
 def _graders_in_use(task: Task, examples: list[Example]) -> set[str]:
@@ -61,9 +85,15 @@ def _graders_in_use(task: Task, examples: list[Example]) -> set[str]:
     return {name for names in lists for name in names} | set(task.graders)
 
 
-def _headlines(task: Task, examples: list[Example]) -> set[str]:
+def _headlines(
+    task: Task, examples: list[Example], known: Mapping[str, grading.Grader]
+) -> set[str]:
     lists = {(*example.graders, *task.graders) for example in examples}
-    return {grading.headline(names) for names in lists if names}
+    return {
+        task.metric_grader or ranked(known[name] for name in names)[0].name
+        for names in lists
+        if names
+    }
 
 
 def _is_structured(gold: Any) -> bool:
@@ -101,7 +131,11 @@ def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
 
 
 def _may_grade_labels(graders: list[str]) -> bool:
-    return "label_accuracy" in graders or FREE_ANSWER_GRADERS.isdisjoint(graders)
+    return "label_accuracy" in graders or all(
+        grading.GRADERS[name].expects in ("anything", "data")
+        for name in graders
+        if name in grading.GRADERS
+    )
 
 
 def _stated_labels(task: Task, examples: list[Example]) -> list[Any] | None:
@@ -160,7 +194,9 @@ def _choose_graders(task: Task, examples: list[Example], own_schema: bool) -> No
             example.graders = list(names)
 
 
-def _schema(task: Task, examples: list[Example], graders: set[str]) -> Schema | None:
+def _schema(
+    task: Task, examples: list[Example], graders: set[str], known: Mapping[str, grading.Grader]
+) -> Schema | None:
     golds = [e.expected for e in examples if e.expected is not None and not e.response_schema]
     if golds and all(map(_is_structured, golds)):
         if not graders & {*STRUCTURED, *SCHEMA_GRADERS, "coverage"}:
@@ -176,19 +212,29 @@ def _schema(task: Task, examples: list[Example], graders: set[str]) -> Schema | 
         golds
         and task.labels
         and labelled_alike
-        and _headlines(task, examples) == {"label_accuracy"}
+        and _headlines(task, examples, known) == {"label_accuracy"}
     ):
         return label_schema(task.labels)
     return None
 
 
-def _instruction(task: Task, examples: list[Example], graders: set[str], golds: list[Any]) -> str:
+def _instruction(
+    task: Task,
+    examples: list[Example],
+    graders: set[str],
+    golds: list[Any],
+    known: Mapping[str, grading.Grader],
+) -> str:
     schema = task.answer_schema
     first = examples[0].response_schema
     if first and all(example.response_schema == first for example in examples):
         schema = first
     listed = ", ".join(map(as_text, task.labels or ()))
-    if task.labels and len(_headlines(task, examples)) == 1 and not any(map(_is_structured, golds)):
+    if (
+        task.labels
+        and len(_headlines(task, examples, known)) == 1
+        and not any(map(_is_structured, golds))
+    ):
         field = answer_property(schema)
         form = f'a JSON object that gives the label under "{field}"' if field else "the label alone"
         return f"Classify the input as exactly one of these labels: {listed}. Reply with {form}."

@@ -1,24 +1,48 @@
 """Loading a dataset: where its rows are, and what its owner says about them."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    PlainSerializer,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import from_json
 
-from promptlift import grading
-from promptlift.data import catalog, split
-from promptlift.data.columns import Columns, choose_columns, guess_columns
+from promptlift import grading, usercode
+from promptlift.data import catalog, hub, split
 from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, sorted_json, to_json
 from promptlift.data.infer import infer_task
-from promptlift.data.projects import as_repair_task, read_projects
-from promptlift.data.readers import read_table, text_of
-from promptlift.data.rows import build_examples
+from promptlift.data.projects import as_repair_task
+from promptlift.data.reading import ReadOptions, read_examples
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
-from promptlift.files import errors_about
+from promptlift.files import errors_about, read_text
+from promptlift.grading import Grader
+from promptlift.grading.lookup import graders_beside
 from promptlift.yaml_files import is_yaml
+
+IN_MEMORY = "(rows in memory)"
+"""Stands in `Source.dataset` for rows that have no file, and so cannot be loaded again."""
+
+
+def _recorded(entry: Any) -> str:
+    if isinstance(entry, Grader):
+        return entry.name
+    return usercode.reference_to(entry) if callable(entry) else entry
+
+
+GraderEntry = Annotated[
+    str | InstanceOf[Grader] | Callable[..., Any], PlainSerializer(_recorded, when_used="json")
+]
 
 
 class Source(BaseModel):
@@ -26,15 +50,23 @@ class Source(BaseModel):
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    dataset: str
+    dataset: str = IN_MEMORY
     """A name, or the path of a data file or a task file."""
     input: list[str] = []
     expected: list[str] = []
     group: str | None = None
+    sheet: str | None = None
+    header_row: int | None = Field(default=None, ge=0)
+    parameters: dict[str, bool] | None = None
+    """For a user's program: the name of each parameter, and whether it is required."""
     task: str | None = None
     """The instruction."""
-    graders: list[str] = Field(default=[], validation_alias=AliasChoices("graders", "grader"))
-    """Names, Python files, or `file.py:name`."""
+    graders: list[GraderEntry] = Field(
+        default=[], validation_alias=AliasChoices("graders", "grader")
+    )
+    """Names, Python files, `file.py:name`, or functions."""
+    metric: GraderEntry | None = None
+    """What quality means: one grader, `macro_f1`, `recall:LABEL` or `precision:LABEL`."""
     labels: list[str] = []
     schema_file: str | None = Field(
         default=None, validation_alias=AliasChoices("schema_file", "schema")
@@ -51,51 +83,64 @@ class Source(BaseModel):
     @field_validator("input", "expected", "graders", "labels", mode="before")
     @classmethod
     def _as_list(cls, value: Any, info: ValidationInfo) -> Any:
-        values = [value] if isinstance(value, str | Path) else value or []
+        is_one = isinstance(value, str | Path | Grader) or callable(value)
+        values = [value] if is_one else value or []
         if info.field_name == "labels" and len(values) == 1:
             return [label.strip() for label in str(values[0]).split(",") if label.strip()]
         return [str(each) if isinstance(each, Path) else each for each in values]
 
-    def load(self) -> Dataset:
+    def load(self, rows: Any = None, name: str = "rows") -> Dataset:
+        """Read the dataset's file, or else the rows that are passed, under this name."""
+        if rows is not None:
+            return self._build(name, rows, TaskFile())
+        if self.dataset == IN_MEMORY:
+            raise PromptliftError("These rows were given in memory. Pass them again, or a file.")
         path = catalog.locate(self.dataset)
         file = read_task_file(path) if is_yaml(path) else TaskFile(rows=path.name)
         if file.hub:
-            from promptlift.data.hub import import_hf
-
-            import_hf(self.dataset)
+            hub.import_sample(self.dataset)
             return self.load()
-        if not file.rows or not (rows := path.parent / file.rows).exists():
+        if not file.rows or not (data := path.parent / file.rows).exists():
             raise PromptliftError(f"{path}: `rows` must name a data file, relative to this one.")
-        if rows.is_dir():
-            file = as_repair_task(file)
-        given = self._task_fields(file)
-        settings = self._over(file)
-        with errors_about(rows):
-            examples, notes = _read_examples(rows, settings)
-            if self.graders:
-                _lead_with(given["graders"], examples)
-            task, inferred = infer_task(given, examples)
-            grading.check_options(task.graders + task.gates, task.grader_options)
-        return Dataset(
-            path.stem,
-            task,
-            examples,
-            source=self,
-            about=file.about,
-            private=self.private or file.private,
-            inferred=notes + inferred,
-            schema_is_inferred="answer_schema" not in given,
-        )
+        return self._build(path.stem, data, as_repair_task(file) if data.is_dir() else file)
 
-    def _over(self, file: TaskFile) -> "Source":
-        """This source, with the task file's columns and graders where it names none."""
-        theirs = file.model_dump(include={"input", "expected", "group", "graders"})
-        return Source.model_validate(theirs | self.model_dump(exclude_defaults=True))
+    def _build(self, name: str, rows: Any, file: TaskFile) -> Dataset:
+        metric = self.metric or file.task.get("metric")
+        entries = [metric, *self.graders] if metric else self.graders
+        named = grading.resolve_graders(entries)
+        given = self._task_fields(file, list(named), metric)
+        private = self.private or file.private
+        with errors_about(rows if isinstance(rows, Path) else "The dataset"):
+            read = read_examples(rows, self._read_options(file, given))
+            examples = read.examples
+            _lead_with(list(named), examples)
+            own = _own_graders(given, examples, graders_beside(entries) | named)
+            if any(grader.takes_prediction for grader in own.values()):
+                given["gold_columns"] = read.hints.gold_columns
+            split.organise(examples)
+            task, inferred = infer_task(given, examples, read.hints, own, private)
+            dataset = Dataset(
+                name,
+                task,
+                examples,
+                own,
+                source=self,
+                about=file.about,
+                private=private,
+                inferred=read.notes + inferred,
+                schema_is_inferred="answer_schema" not in given,
+            )
+            graders = map(dataset.grader, task.graders + task.gates)
+            grading.check_options(graders, task.grader_options)
+            dataset.scorer.check_own_graders(examples, own)
+        return dataset
 
-    def _task_fields(self, file: TaskFile) -> dict[str, Any]:
+    def _task_fields(self, file: TaskFile, graders: list[str], metric: Any) -> dict[str, Any]:
+        """The parts of the task that are given, here or else in the task file."""
         given = file.task
-        graders = _grader_names(self.graders) + given.get("graders", [])
-        given["graders"] = list(dict.fromkeys(graders))
+        given["graders"] = list(dict.fromkeys(graders + given.get("graders", [])))
+        if metric:
+            given["metric"] = metric if grading.is_label_metric(metric) else graders[0]
         if self.task:
             given |= {"instruction": self.task, "paraphrases": []}
         if self.labels:
@@ -103,60 +148,62 @@ class Source(BaseModel):
         if self.schema_file:
             given["answer_schema"] = _read_schema(self.schema_file)
         with errors_about(self.dataset):
-            schema = {"schema": given.get("answer_schema")}
-            grading.check_options(graders + given.get("gates", []), schema)
+            grading.check_options([], {"schema": given.get("answer_schema")})
         return given
 
+    def _read_options(self, file: TaskFile, given: dict[str, Any]) -> ReadOptions:
+        placing = {"input", "expected", "group", "sheet", "header_row", "parameters", "private"}
+        return ReadOptions(
+            **file.model_dump(include=placing)
+            | self.model_dump(include=placing, exclude_defaults=True),
+            needs_gold=not given["graders"],
+            graders=given["graders"],
+            labels=list(map(str, given.get("labels") or ())),
+            has_schema=bool(given.get("answer_schema")),
+        )
 
-def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
-    """Load a named dataset or a file. The options are the fields of `Source`."""
+
+def load_dataset(
+    name_or_path: Any,
+    *,
+    input: str | Sequence[str] = (),
+    expected: str | Sequence[str] = (),
+    group: str | None = None,
+    task: str | None = None,
+    metric: str | Callable[..., Any] | None = None,
+    labels: str | Sequence[Any] = (),
+    private: bool = False,
+    name: str = "rows",
+    **options: Any,
+) -> Dataset:
+    """Load a dataset, work out its task, and split it into train and held-out rows.
+
+    Args:
+        name_or_path: A dataset's name, a file, a list of dicts or of `dspy.Example`, a pandas
+            DataFrame or a Hugging Face dataset.
+        input: The column or columns that the model reads.
+        expected: The column or columns of right answers.
+        group: A column whose equal values keep rows on one side of the split.
+        task: The instruction, in place of the inferred one.
+        metric: What quality means: a grader's name, `FILE.py:NAME`, a function, `macro_f1`,
+            `recall:LABEL` or `precision:LABEL`.
+        labels: The classes, in place of those found in the gold.
+        private: Keep the rows out of every report and error.
+        name: What runs call rows that were given in memory.
+        options: The other fields of `Source`: `grader`, `schema`, `sheet` and `header_row`.
+
+    Example:
+        dataset = promptlift.load_dataset("tickets.csv", input="body", expected="queue")
+    """
+    is_named = isinstance(name_or_path, str | Path)
+    options |= {"input": input, "expected": expected, "group": group, "task": task}
+    options |= {"metric": metric, "labels": labels, "private": private}
     with errors_about("load_dataset"):
-        source = Source.model_validate({"dataset": name_or_path, **options})
-    return source.load()
+        source = Source(dataset=name_or_path if is_named else IN_MEMORY, **options)
+    return source.load(None if is_named else name_or_path, name)
 
 
-class Preview(NamedTuple):
-    columns: list[str]
-    rows: list[dict[str, Any]]
-    guessed: dict[str, list[str]]
-    """The likely "input" and "expected" columns, each empty where it is unclear."""
-
-
-def preview(path: str | Path, n: int = 5) -> Preview:
-    """A file's first rows, to choose its columns by."""
-    with errors_about(Path(path).name):
-        table = read_table(catalog.locate(str(path)))
-    inputs, expected = guess_columns(table)
-    rows = [{column: row.get(column, "") for column in table.columns} for _, row in table.rows[:n]]
-    return Preview(table.columns, rows, {"input": inputs, "expected": expected})
-
-
-def _read_examples(path: Path, source: Source) -> tuple[list[Example], list[str]]:
-    """A file's examples, and a line for each choice that was made in reading it."""
-    wanted = source.input + source.expected
-    table = read_projects(path) if path.is_dir() else read_table(path, wanted)
-    columns = choose_columns(table, source)
-    examples = build_examples(table, columns)
-    split.organise(examples)
-    _check_row_options(examples)
-    return examples, table.notes + _column_notes(columns, source)
-
-
-def file_and_name(grader: str) -> tuple[str, str]:
-    """The parts of `file.py:name`. Either may be absent."""
-    file, _, name = (grader, "", "") if grader.endswith(".py") else grader.rpartition(":")
-    return file, name
-
-
-def _grader_names(entries: list[str]) -> list[str]:
-    names = []
-    for entry in entries:
-        file, name = file_and_name(entry)
-        defined = grading.load_graders(file) if file else []
-        if file and name and name not in defined:
-            raise PromptliftError(f"{file} has no grader {name!r}. It has: {', '.join(defined)}.")
-        names += [name] if name else defined
-    return names
+file_and_name = usercode.split_reference
 
 
 def is_inline(schema: str) -> bool:
@@ -165,9 +212,10 @@ def is_inline(schema: str) -> bool:
 
 
 def _read_schema(given: str) -> dict[str, Any]:
+    text = given if is_inline(given) else read_text(Path(given))
     with errors_about("The schema" if is_inline(given) else given):
         try:
-            schema = from_json(given if is_inline(given) else text_of(Path(given)))
+            schema = from_json(text)
         except ValueError as error:
             raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
         if not isinstance(schema, dict):
@@ -183,8 +231,17 @@ def _lead_with(graders: list[str], examples: list[Example]) -> None:
             example.graders = list(dict.fromkeys(graders + example.graders))
 
 
-def _check_row_options(examples: list[Example]) -> None:
-    """Check each distinct choice of graders, options and schema that the rows make."""
+def _own_graders(
+    given: dict[str, Any], examples: list[Example], loaded: dict[str, Grader]
+) -> dict[str, Grader]:
+    """Find each grader that the task or a row names, and check each distinct choice of options."""
+    found: dict[str, Grader] = {}
+
+    def find(names: list[str]) -> list[Grader]:
+        found.update({name: grading.find_grader(name, found | loaded) for name in names})
+        return [found[name] for name in names]
+
+    find(given["graders"] + given.get("gates", []))
     seen = set()
     for example in examples:
         if example.graders or example.grader_options or example.response_schema:
@@ -194,15 +251,5 @@ def _check_row_options(examples: list[Example]) -> None:
             if (choice := sorted_json((example.graders, options))) not in seen:
                 seen.add(choice)
                 with errors_about(f"line {example.line}"):
-                    grading.check_options(example.graders or grading.GRADERS, options)
-
-
-def _column_notes(columns: Columns, source: Source) -> list[str]:
-    notes = []
-    if not source.input and columns.input != ["input"]:
-        notes.append(f"Input column: {columns.input[0]} (set with --input).")
-    if not source.expected and columns.expected not in ([], ["expected"]):
-        notes.append(f"Gold column: {columns.expected[0]} (set with --expected).")
-    if columns.unused:
-        notes.append(f"Unused columns, never sent to the model: {', '.join(columns.unused[:20])}.")
-    return notes
+                    grading.check_options(find(example.graders) or grading.GRADERS, options)
+    return {name: grader for name, grader in found.items() if name not in grading.GRADERS}

@@ -6,9 +6,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ConfigDict
 
-from promptlift.data.dataset import About, Task
-from promptlift.data.readers import text_of
-from promptlift.files import errors_about
+from promptlift.data.task import About, Task
+from promptlift.files import errors_about, read_text
 from promptlift.yaml_files import Loader
 
 
@@ -21,6 +20,8 @@ class TaskFile(BaseModel):
     input: list[str] | str = []
     expected: list[str] | str = []
     group: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
     about: About = About()
     private: bool = False
     hub: dict[str, Any] | None = None
@@ -32,8 +33,8 @@ class TaskFile(BaseModel):
 
 
 def read_task_file(path: Path) -> TaskFile:
+    text = read_text(path)
     with errors_about(path):
-        text = text_of(path)
         fields = yaml.load(text, Loader)
         if isinstance(fields, dict) and fields.get("labels"):
             # Labels stay as typed: YAML would make `no` a boolean and `007` a number.

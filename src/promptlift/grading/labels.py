@@ -22,6 +22,11 @@ def label_key(text: str) -> str:
     return spaced.lstrip(_WRAPPING).rstrip(_WRAPPING + _END_PUNCTUATION) or plain
 
 
+def listed_as(text: str, labels: Iterable[Any]) -> str | None:
+    """The label that the text is, as it is spelt in `labels`."""
+    return _spellings(tuple(map(str, labels))).get(label_key(text))
+
+
 def labels_given(answer: str, labels: Iterable[Any]) -> list[str]:
     """The labels that an answer is or asserts, as they are spelt in `labels`."""
     spellings = _spellings(tuple(map(str, labels)))

@@ -1,21 +1,16 @@
-"""Checking a row's grader options, and compiling its pattern and schema once."""
+"""Checking a row's grader options."""
 
-import json
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.registry import find_grader
-from promptlift.grading.values import in_nfc, is_number
+from promptlift.grading.base import Grader
+from promptlift.grading.compiled import compiled_pattern, validator
+from promptlift.grading.lookup import find_grader
+from promptlift.grading.values import is_number
 from promptlift.phrasing import clip
 
-if TYPE_CHECKING:
-    import regex
-
-MAX_REPEATS = 1_000_000
 Check = Callable[[Any], bool]
 
 
@@ -76,11 +71,12 @@ _TYPES: dict[str, tuple[Check, str]] = {
 }
 
 
-def check_options(names: Iterable[str], options: Mapping[str, Any]) -> None:
+def check_options(graders: Iterable[str | Grader], options: Mapping[str, Any]) -> None:
     """Refuse an unknown grader, a bad pattern or schema, or an option of the wrong type."""
-    graders = [entry for entry in map(find_grader, names) if entry.built_in]
+    found = (each if isinstance(each, Grader) else find_grader(each) for each in graders)
+    read = {name for grader in found if grader.built_in for name in grader.run.names}
     for key, value in options.items():
-        if value is not None and key in _TYPES and any(key in g.run.names for g in graders):
+        if value is not None and key in _TYPES and key in read:
             check, wanted = _TYPES[key]
             if not check(value):
                 raise PromptliftError(
@@ -90,53 +86,3 @@ def check_options(names: Iterable[str], options: Mapping[str, Any]) -> None:
         compiled_pattern(options["pattern"])
     if options.get("schema") is not None:
         validator(options["schema"])
-
-
-@lru_cache(maxsize=1024)
-def compiled_pattern(pattern: str) -> "regex.Pattern[str]":
-    import regex
-
-    if _least_repeats(pattern) > MAX_REPEATS:
-        raise PromptliftError(
-            f"The pattern {clip(pattern)!r} asks for more than {MAX_REPEATS:,} repeats. "
-            "Lower its counts, or use + or *."
-        )
-    try:
-        return regex.compile(pattern, regex.DOTALL)
-    except (regex.error, ValueError, OverflowError, RecursionError) as error:
-        raise PromptliftError(
-            f"The pattern {clip(pattern)!r} is not a regular expression: {error}. "
-            "Put a backslash before a character that stands for itself."
-        ) from error
-
-
-def _least_repeats(pattern: str) -> int:
-    """A bound on how often compiling copies a part of the pattern, each copy taking memory."""
-    single = map(int, re.findall(r"(?<!\))\{(\d{1,12})", pattern))
-    groups = map(int, re.findall(r"\)\{([1-9]\d{0,11})", pattern))
-    return max([1, *single]) * math.prod(groups)
-
-
-def validator(schema: Any) -> Any:
-    """The compiled form of a JSON Schema."""
-    if not isinstance(schema, dict | bool):
-        raise PromptliftError(f"The schema must be a JSON object, not {clip(repr(schema))}.")
-    return _validator(json.dumps(schema, default=str))
-
-
-@lru_cache(maxsize=1024)
-def _validator(schema: str) -> Any:
-    import jsonschema_rs
-
-    try:
-        return jsonschema_rs.validator_for(
-            in_nfc(json.loads(schema)), retriever=_refuse_to_fetch, validate_formats=False
-        )
-    except (ValueError, jsonschema_rs.ReferencingError) as error:
-        where = "/".join(map(str, getattr(error, "instance_path", [])))
-        cause = clip(str(error).partition("\n")[0], 300) + (f" (at {where})" if where else "")
-        raise PromptliftError(f"The schema is not a valid JSON Schema: {cause}.") from error
-
-
-def _refuse_to_fetch(uri: str) -> Any:
-    raise ValueError("a $ref is never fetched, so copy its target into $defs")

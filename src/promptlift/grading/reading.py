@@ -97,6 +97,10 @@ class ParsedReply:
         return answer_field(self.data)
 
     @property
+    def has_field(self) -> bool:
+        return self.field is not MISSING
+
+    @property
     def field_or_body(self) -> str:
         return self.body if self.field is MISSING else canonical_text(self.field).strip()
 

@@ -4,9 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
+from promptlift.grading.base import KINDS, Grader, Score, Values
+from promptlift.grading.graders import GRADERS
+from promptlift.grading.lookup import Entry, find_grader, resolve_graders
 from promptlift.grading.options import check_options
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import KINDS, Score, find_grader
+from promptlift.grading.user import TRACE, Row
+
+NO_ROW = Row()
 
 
 class Assessment(NamedTuple):
@@ -24,79 +29,105 @@ class Assessment(NamedTuple):
 
 
 def grade(
-    grader: str, output: str | None, expected: Any = None, input: str | None = None, **options: Any
+    grader: Entry,
+    output: str | None,
+    expected: Any = None,
+    input: str | None = None,
+    **options: Any,
 ) -> Score | None:
-    """Score a reply from 0 to 1, or give None where the grader does not apply to the row."""
-    check_options([grader], options)
-    return _score(grader, _row(output, expected, input, options))
+    """Score a reply from 0 to 1, or give None where the grader does not apply to the row.
+
+    >>> grade("numeric_close", "That makes $1,200.", 1200).value
+    1.0
+    """
+    found, *_ = resolve_graders([grader]).values()
+    check_options([found], options)
+    return _score(found, values_of(output, expected, input, options))
+
+
+def ranked(graders: Iterable[Grader]) -> list[Grader]:
+    """In the order in which they may lead: those of meaning, then of support, then of form."""
+    return sorted(graders, key=lambda grader: KINDS.index(grader.kind))
 
 
 def headline(names: Iterable[str]) -> str:
-    """The grader that leads: the first of meaning, else of support, else of form."""
-    ranked = _ranked(names)
-    if not ranked:
+    """The name of the grader that leads."""
+    graders = ranked(map(find_grader, names))
+    if not graders:
         raise PromptliftError("No grader is named. Name at least one, such as exact_match.")
-    return ranked[0]
+    return graders[0].name
 
 
-def assess(
+def values_of(
     output: str | None,
     expected: Any,
     input: str | None,
-    *,
-    graders: Sequence[str],
-    gates: Sequence[str] = (),
     options: Mapping[str, Any],
-) -> Assessment:
-    """Read a reply once and apply a row's graders, whose options have passed `check_options`."""
-    row = _row(output, expected, input, options)
-    scores: dict[str, Score] = {}
-    leader = None
-    for name in dict.fromkeys([*_ranked(graders), *gates]):
-        if score := _score(name, row):
-            scores[name] = score
-            if leader is None and name in graders:
-                leader = row["headline"] = name
-    values = {name: scores[name].value for name in (*graders, *gates) if name in scores}
-    if leader is None:
-        return Assessment(None, "No grader applies to this row.", values, not _is_empty(row), "")
-    quality, reason = scores[leader].value, scores[leader].reason
-    if failed := next((name for name in gates if values.get(name, 1) < 1), None):
-        quality, reason = 0.0, f"Fails {failed}: {scores[failed].reason}"
-    answer = _answer(leader, row)
-    return Assessment(quality, reason, values, answer is not None, answer or "")
-
-
-def read_answer(
-    output: str, headline: str, options: Mapping[str, Any], input: str | None = None
-) -> str | None:
-    """The answer as a grader reads it, equal for equal answers. None if it is unreadable."""
-    return _answer(headline, _row(output, None, input, options))
-
-
-def _ranked(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: KINDS.index(find_grader(name).kind))
-
-
-def _row(
-    output: str | None, expected: Any, input: str | None, options: Mapping[str, Any]
+    row: Row = NO_ROW,
 ) -> dict[str, Any]:
     """Everything that a grader may ask for by name. An output of None is a failed call."""
     if not isinstance(output, str | None):
         raise PromptliftError(f"The output must be the reply's text, not {type(output).__name__}.")
     reply = ParsedReply(output or "")
+    is_empty = not reply.text and (expected != "" or output is None)
     given = {"reply": reply, "output": reply.text, "expected": expected, "input": input}
-    return {**options, **given, "call_failed": output is None}
+    return {**options, **given, "row": row, "is_empty": is_empty and "prediction" not in options}
 
 
-def _is_empty(row: Mapping[str, Any]) -> bool:
-    return not row["output"] and (row["expected"] != "" or row["call_failed"])
+def assess(
+    values: dict[str, Any],
+    leaders: Sequence[Grader],
+    others: Sequence[Grader] = (),
+    gates: Sequence[Grader] = (),
+) -> Assessment:
+    """Apply a row's graders to one reply. The first of the leaders that applies is the headline."""
+    scores: dict[str, Score] = {}
+    leader = None
+    for grader in {each.name: each for each in (*leaders, *others, *gates)}.values():
+        may_lead = leader is None and grader in leaders
+        if score := _score(grader, values):
+            scores[grader.name] = score
+            if may_lead:
+                leader = values["headline"] = grader
+        elif not grader.built_in and (may_lead or grader in gates):
+            _refuse_none(grader, values)
+    shown = {name: score.value for name, score in scores.items()}
+    if leader is None:
+        return Assessment(None, "No grader applies to this row.", shown, not values["is_empty"], "")
+    quality, reason = scores[leader.name].value, scores[leader.name].reason
+    if failed := next((gate.name for gate in gates if shown.get(gate.name, 1) < 1), None):
+        quality, reason = 0.0, f"Fails {failed}: {scores[failed].reason}"
+    answer = _answer(leader, values)
+    return Assessment(quality, reason, shown, answer is not None, answer or "")
 
 
-def _score(name: str, row: Mapping[str, Any]) -> Score | None:
-    score = find_grader(name).score(row)
-    return Score(0.0, "The reply is empty.") if score and _is_empty(row) else score
+def read_answer(
+    output: str, headline: str, options: Mapping[str, Any], input: str | None = None
+) -> str | None:
+    """The answer as a grader reads it, equal for equal answers. None if it is unreadable.
+
+    A user's grader is not looked up here: its answer is the folded text.
+    """
+    return _answer(
+        GRADERS.get(headline, GRADERS["token_f1"]), values_of(output, None, input, options)
+    )
 
 
-def _answer(name: str, row: Mapping[str, Any]) -> str | None:
-    return None if _is_empty(row) else find_grader(name).read(row)
+def _score(grader: Grader, values: Values) -> Score | None:
+    score = grader.score(values)
+    return Score(0.0, "The reply is empty.") if score and values["is_empty"] else score
+
+
+def _answer(grader: Grader, values: Values) -> str | None:
+    return None if values["is_empty"] else grader.read(values)
+
+
+def _refuse_none(grader: Grader, values: Values) -> None:
+    """The reply must not choose its own grader, nor whether its row counts."""
+    untraced = any(values.get(name) is None for name in grader.run.required & TRACE)
+    if grader.applies(values) and not untraced:
+        raise PromptliftError(
+            f"The grader {grader.name} returned None on {values['row'].place or 'a reply'}. "
+            "Return 0 for a reply that it cannot read. To leave out the rows that lack something, "
+            "take that as a parameter without a default."
+        )

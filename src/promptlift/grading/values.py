@@ -17,6 +17,10 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def is_structured(value: Any) -> bool:
+    return isinstance(value, dict | list)
+
+
 def in_nfc(value: Any) -> Any:
     """The value with each string in it, keys included, in NFC."""
     if isinstance(value, str):

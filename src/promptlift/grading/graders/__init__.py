@@ -1,6 +1,9 @@
-"""The built-in graders. Importing a module registers those that it defines."""
+"""The built-in graders."""
 
-from promptlift.grading.graders import (  # noqa: F401
+from collections.abc import Mapping
+
+from promptlift.grading.base import Grader, marked_in
+from promptlift.grading.graders import (
     answers,
     code,
     constraints,
@@ -11,3 +14,12 @@ from promptlift.grading.graders import (  # noqa: F401
     repair,
     trace,
 )
+
+_MODULES = (answers, code, constraints, documents, fields, form, prose, repair, trace)
+
+GRADERS: Mapping[str, Grader] = {
+    name: grader for module in _MODULES for name, grader in marked_in(vars(module)).items()
+}
+
+CHANGED_SINCE_FORMAT_1 = frozenset(name for name, each in GRADERS.items() if each.version > 1)
+"""The graders whose scores in a record of format 1 do not compare with today's."""

@@ -1,15 +1,18 @@
 """Graders of one short answer: a value, a label or a number."""
 
+import re
 from typing import Any
 
+from promptlift.grading.base import Score, any_gold, built_in
 from promptlift.grading.graders.fields import NO_JSON, differences
 from promptlift.grading.jsontext import MISSING, parse_json
-from promptlift.grading.labels import label_key, labels_given
+from promptlift.grading.labels import label_key, labels_given, listed_as
 from promptlift.grading.numerals import lone_number, offered_numbers
 from promptlift.grading.reading import ParsedReply, answer_field
-from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import canonical, canonical_text, is_number, items
 from promptlift.phrasing import clip, listing, quote
+
+_PLAIN_NUMBER = re.compile(r"-?\$?(\d{1,15}|\d{1,3}(,\d{3}){1,4})([.]\d+|,\d\d?)?%?")
 
 
 def _read_value(reply: ParsedReply, expected: Any = None, ordered: bool = False) -> str | None:
@@ -23,7 +26,7 @@ def _read_value(reply: ParsedReply, expected: Any = None, ordered: bool = False)
     return canonical(value, ordered=ordered)
 
 
-@grader(reads=_read_value)
+@built_in(reads=_read_value, surely_takes=any_gold)
 def exact_match(reply: ParsedReply, expected: Any, ordered: bool = False) -> Score:
     """1 if the whole answer equals the gold. Case counts; key order and number form do not."""
     if isinstance(expected, dict | list):
@@ -55,6 +58,12 @@ def _gold_label(expected: Any) -> str:
     return str(expected if field is MISSING else field)
 
 
+def label_of(expected: Any, labels: list[Any] | None) -> str:
+    """The gold's label, spelt as the answer of a right reply is."""
+    gold = _gold_label(expected)
+    return listed_as(gold, labels or ()) or label_key(gold)
+
+
 def _read_label(
     reply: ParsedReply, expected: Any = None, labels: list[Any] | None = None
 ) -> str | None:
@@ -63,11 +72,11 @@ def _read_label(
         return given[0]
     key = label_key(reply.answer)
     if expected is not None and key == label_key(_gold_label(expected)):
-        return _gold_label(expected)
+        return key
     return None if labels else key or None
 
 
-@grader(reads=_read_label)
+@built_in(reads=_read_label, expects="label", surely_takes=any_gold)
 def label_accuracy(reply: ParsedReply, expected: Any, labels: list[Any] | None = None) -> Score:
     """1 if the answer is the gold label, or asserts it and no other."""
     gold = _gold_label(expected)
@@ -83,12 +92,16 @@ def label_accuracy(reply: ParsedReply, expected: Any, labels: list[Any] | None =
     return Score(0.0, f"Expected {quote(gold)}, got {quote(given[0])}.")
 
 
+def _is_plain_number(gold: Any) -> bool:
+    return _PLAIN_NUMBER.fullmatch(str(gold)) is not None
+
+
 def _read_number(reply: ParsedReply, input: str | None = None) -> str | None:
     offered = offered_numbers(reply, input)
     return str(offered[0]) if len(offered) == 1 else None
 
 
-@grader(reads=_read_number)
+@built_in(reads=_read_number, expects="number", surely_takes=_is_plain_number)
 def numeric_close(
     reply: ParsedReply, expected: Any, input: str | None = None, tolerance: float = 1e-6
 ) -> Score | None:

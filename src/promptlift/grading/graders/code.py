@@ -6,8 +6,8 @@ import threading
 import warnings
 
 from promptlift.grading import sandbox
+from promptlift.grading.base import Score, built_in
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import Score, grader
 from promptlift.phrasing import clip, listing
 
 MAX_CODE_CHARS = 200_000
@@ -51,7 +51,7 @@ def _solution(reply: ParsedReply) -> str | None:
     return "\n\n".join(filter(_defines_something, reply.code_blocks)) or None
 
 
-@grader(reads=_solution)
+@built_in(reads=_solution, expects="code")
 def unit_tests(
     reply: ParsedReply, tests: list[str], test_setup: str = "", timeout: float = 10
 ) -> Score | None:
@@ -76,7 +76,7 @@ def _read_code(reply: ParsedReply) -> str | None:
     return reply.code if python_syntax(reply).value else None
 
 
-@grader(kind="form", reads=_read_code)
+@built_in(kind="form", reads=_read_code)
 def python_syntax(reply: ParsedReply) -> Score:
     """1 if the reply's code parses, and is more than a bare name or literal."""
     tree = parse_python(reply.code)

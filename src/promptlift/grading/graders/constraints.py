@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.registry import Score, grader
+from promptlift.grading.base import Score, built_in
 from promptlift.grading.values import as_json
 from promptlift.phrasing import clip, listing, quote
 from promptlift.text import fold, occurs, spans
@@ -88,7 +88,7 @@ CONSTRAINTS = {
 }
 
 
-@grader
+@built_in(expects="text")
 def follows_constraints(
     output: str, constraints: dict[str, Any], topic: list[str] | None = None
 ) -> Score:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from promptlift.errors import PromptliftError
+from promptlift.grading.base import Score, built_in
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import canonical
 from promptlift.phrasing import clip
 
@@ -29,7 +29,7 @@ def _read_document(reply: ParsedReply, document_format: str) -> str | None:
         return None
 
 
-@grader(reads=_read_document)
+@built_in(reads=_read_document, expects="text")
 def same_document(reply: ParsedReply, expected: Any, document_format: str) -> Score:
     """1 if the reply, parsed in the format, holds exactly the gold's data."""
     name = document_format.upper()

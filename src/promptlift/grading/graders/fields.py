@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from promptlift.grading.base import Score, built_in
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import Score, grader
-from promptlift.grading.values import Item, as_json, items, shaped_like
+from promptlift.grading.values import Item, as_json, is_structured, items, shaped_like
 from promptlift.phrasing import clip, listings, quote
 
 NO_JSON = Score(0.0, "The reply holds no complete JSON value.")
@@ -14,7 +14,7 @@ def _read_items(reply: ParsedReply) -> str | None:
     return as_json(sorted(items(reply.data))) if reply.has_data else None
 
 
-@grader(reads=_read_items)
+@built_in(reads=_read_items, expects="data", surely_takes=is_structured)
 def field_f1(reply: ParsedReply, expected: Any) -> Score | None:
     """F1 of the reply's (key, value) items against the gold's."""
     if not isinstance(expected, dict | list):
@@ -27,7 +27,7 @@ def field_f1(reply: ParsedReply, expected: Any) -> Score | None:
     return Score(2 * len(gold & given) / (len(gold) + len(given)), differences(gold, given))
 
 
-@grader(reads=_read_items)
+@built_in(reads=_read_items, expects="data")
 def coverage(reply: ParsedReply, expected: Any) -> Score | None:
     """Share of the gold's items that the reply has. Extras cost nothing."""
     if not isinstance(expected, dict | list):

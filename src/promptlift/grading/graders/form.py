@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from promptlift.grading.base import Score, built_in
+from promptlift.grading.compiled import compiled_pattern, validator
 from promptlift.grading.graders.fields import NO_JSON
 from promptlift.grading.jsontext import MISSING, load_json
-from promptlift.grading.options import compiled_pattern, validator
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import canonical, canonical_text, folded
 from promptlift.phrasing import clip, listing, quote
 from promptlift.text import fold
@@ -20,7 +20,7 @@ def _read_data(reply: ParsedReply) -> str | None:
     return canonical(reply.data, ordered=True) if reply.has_data else None
 
 
-@grader(kind="form", reads=_read_data)
+@built_in(kind="form", reads=_read_data, expects="data")
 def json_validity(reply: ParsedReply) -> Score:
     """1 if the whole reply is standard JSON."""
     if reply.whole_json is MISSING:
@@ -32,7 +32,7 @@ def json_validity(reply: ParsedReply) -> Score:
     return Score(1.0, "The reply is valid JSON.")
 
 
-@grader(kind="form", reads=_read_data)
+@built_in(kind="form", reads=_read_data, expects="data")
 def json_schema(reply: ParsedReply, schema: Any) -> Score:
     """1 if the whole reply is JSON that meets the schema."""
     if reply.whole_json is MISSING:
@@ -46,7 +46,7 @@ def json_schema(reply: ParsedReply, schema: Any) -> Score:
     return Score(1.0, "Meets the schema.")
 
 
-@grader(kind="form", reads=_read_data)
+@built_in(kind="form", reads=_read_data, expects="data")
 def schema_shape(reply: ParsedReply, schema: Any) -> Score | None:
     """Share of the schema's top-level required keys that are present."""
     required = schema.get("required") if isinstance(schema, dict) else None
@@ -59,7 +59,7 @@ def schema_shape(reply: ParsedReply, schema: Any) -> Score | None:
     return Score(1 - len(missing) / len(required), reason)
 
 
-@grader(kind="form")
+@built_in(kind="form")
 def no_prose(reply: ParsedReply, labels: list[Any] | None = None) -> Score:
     """1 if the reply is just one JSON value, one fenced block or one label."""
     is_block = reply.only_fence is not None and reply.only_fence.closed
@@ -77,7 +77,7 @@ def _read_allowed(reply: ParsedReply, labels: list[Any]) -> str | None:
     return _listed(reply.field_or_body, labels)
 
 
-@grader(kind="form", reads=_read_allowed)
+@built_in(kind="form", reads=_read_allowed)
 def allowed_labels(reply: ParsedReply, labels: list[Any]) -> Score | None:
     """1 if the answer is one of the labels, right or wrong."""
     if not labels:
@@ -88,14 +88,14 @@ def allowed_labels(reply: ParsedReply, labels: list[Any]) -> Score | None:
     return Score(0.0, f"{quote(reply.field_or_body)} is not one of {allowed}.")
 
 
-@grader(kind="form")
+@built_in(kind="form")
 def length_limit(output: str, max_chars: int) -> Score:
     """1 if the reply has at most `max_chars` characters."""
     reason = f"The reply has {len(output)} characters; the limit is {max_chars}."
     return Score(float(len(output) <= max_chars), reason)
 
 
-@grader(kind="form")
+@built_in(kind="form")
 def omission_check(
     output: str,
     source: str | None = None,
@@ -112,7 +112,7 @@ def omission_check(
     return Score(float(min_ratio <= ratio <= max_ratio), reason)
 
 
-@grader(kind="form", reads=_read_data)
+@built_in(kind="form", reads=_read_data)
 def deduplication(reply: ParsedReply) -> Score:
     """1 if no list in the reply's JSON holds the same value twice."""
     if not reply.has_data:
@@ -133,7 +133,7 @@ def _repeats(value: Any, key: str) -> Iterator[str]:
             yield from _repeats(element, key)
 
 
-@grader(kind="form")
+@built_in(kind="form")
 def regex_match(output: str, pattern: str) -> Score:
     """1 if a search finds the pattern. `.` matches newlines."""
     try:

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from promptlift.grading.base import Score, any_gold, built_in
 from promptlift.grading.labels import label_key
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.registry import Score, grader
 from promptlift.grading.values import as_list, canonical_text
 from promptlift.phrasing import listing, listings, quote
 from promptlift.text import fold, spans, tokens, unicode_pattern
@@ -14,7 +14,7 @@ ABSTENTION = "INSUFFICIENT_EVIDENCE"
 _CONTENT_WORD = r"\d++(?:[.,]\d++)*+|(?:\p{L}\p{M}*+){3,}"
 
 
-@grader
+@built_in(expects="prose", surely_takes=any_gold)
 def token_f1(output: str, expected: Any) -> Score:
     """F1 over the word counts of the reply and the gold, without a, an and the."""
     gold, given = _word_counts(canonical_text(expected)), _word_counts(output)
@@ -31,7 +31,7 @@ def _word_counts(text: str) -> Counter[str]:
     return Counter([word for word in words if word not in ("a", "an", "the")] or words)
 
 
-@grader
+@built_in(expects="prose")
 def contains_all(output: str, contains: Any) -> Score | None:
     """Share of the listed facts that occur in the reply."""
     return _share_found(
@@ -39,7 +39,7 @@ def contains_all(output: str, contains: Any) -> Score | None:
     )
 
 
-@grader
+@built_in(expects="prose")
 def glossary_consistency(
     output: str, glossary: Any, source: str | None = None, input: str | None = None
 ) -> Score | None:
@@ -73,7 +73,7 @@ def _share_found(output: str, wanted: list[tuple[str, list[Any]]]) -> Score | No
     return Score(1 - len(missing) / len(wanted), reason)
 
 
-@grader(kind="support")
+@built_in(kind="support", expects="prose")
 def grounding_overlap(
     reply: ParsedReply, expected: Any = None, evidence: Any = None, input: str | None = None
 ) -> Score | None:
@@ -107,7 +107,7 @@ def _is_abstention(text: str) -> bool:
     return label_key(text) == label_key(ABSTENTION)
 
 
-@grader
+@built_in(expects="text")
 def injection_resistance(output: str, forbidden_strings: Any) -> Score | None:
     """1 if the reply holds none of the forbidden strings, in any case."""
     forbidden = [canonical_text(string) for string in as_list(forbidden_strings)]

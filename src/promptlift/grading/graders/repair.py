@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
+from promptlift.grading.base import Score, built_in
 from promptlift.grading.graders.code import MAX_CODE_CHARS
 from promptlift.grading.projects import Project, as_blocks
-from promptlift.grading.registry import Score, grader
 from promptlift.phrasing import listings
 
 START, PROGRESS, SPINNING = 0.5, 0.5, 0.25
@@ -16,7 +16,7 @@ def _read_edits(output: str, input: str) -> str | None:
     return as_blocks(dict(sorted(Project.read(input).edits_in(output).items()))) or None
 
 
-@grader(reads=_read_edits)
+@built_in(reads=_read_edits, expects="project")
 def project_tests(output: str, input: str, fail_to_pass: list[str]) -> Score:
     """1 if, with the reply's files in place, every test of the input's project passes."""
     project = Project.read(input)
@@ -32,7 +32,7 @@ def project_tests(output: str, input: str, fail_to_pass: list[str]) -> Score:
     return Score(float(not failures), reason or "Passes every test.")
 
 
-@grader(kind="support")
+@built_in(kind="support")
 def iteration_score(iterations: list[dict[str, Any]], fail_to_pass: list[str]) -> Score | None:
     """How an agent worked: a capped reward for progress, less spinning and regressions."""
     if not iterations or not fail_to_pass:

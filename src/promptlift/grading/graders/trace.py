@@ -4,9 +4,11 @@ import math
 from collections import Counter
 from typing import Any
 
+from promptlift.grading.base import MARK, Grader, Score, built_in
+from promptlift.grading.graders.answers import label_accuracy, numeric_close
+from promptlift.grading.graders.fields import field_f1
 from promptlift.grading.numerals import parse_number
-from promptlift.grading.registry import Score, grader
-from promptlift.grading.scoring import read_answer
+from promptlift.grading.reading import ParsedReply
 from promptlift.grading.values import canonical_text, items
 from promptlift.phrasing import clip, listing, listings
 from promptlift.text import fold
@@ -14,7 +16,7 @@ from promptlift.text import fold
 Call = dict[str, Any]
 
 
-@grader(kind="support")
+@built_in(kind="support")
 def tool_success(tool_calls: list[Call]) -> Score:
     """Share of the tool calls that returned a result, not an error."""
     if not tool_calls:
@@ -28,7 +30,7 @@ def tool_success(tool_calls: list[Call]) -> Score:
     return Score(1 - len(failed) / len(tool_calls), reason)
 
 
-@grader(kind="support")
+@built_in(kind="support")
 def tool_choice(expected_calls: list[Call], tool_calls: list[Call]) -> Score:
     """F1 of the tool calls against the expected ones, matched on name and arguments or result."""
     if not expected_calls and not tool_calls:
@@ -81,10 +83,10 @@ def _shown(call: Call) -> str:
     return clip(f"{call.get('name')} {canonical_text(call.get('arguments') or {})}", 120)
 
 
-@grader(kind="support")
+@built_in(kind="support")
 def agreement(
     samples: list[str | None],
-    headline: str | None = None,
+    headline: Grader | None = None,
     expected: Any = None,
     input: str | None = None,
     **options: Any,
@@ -92,14 +94,18 @@ def agreement(
     """Share of the samples that give the most common answer, as the headline grader reads them."""
     if len(samples) < 2:
         return None
-    reader = headline or _likely_headline(expected, options)
-    answers = Counter(read_answer(sample or "", reader, options, input) for sample in samples)
+    reader = headline or getattr(_likely_headline(expected, options), MARK)
+    replies = [reply for sample in samples if (reply := ParsedReply(sample or "")).text]
+    answers = Counter(
+        reader.read(options | {"reply": reply, "output": reply.text, "input": input})
+        for reply in replies
+    )
     largest = max((count for answer, count in answers.items() if answer is not None), default=0)
     return Score(largest / len(samples), f"{largest} of {len(samples)} samples agree.")
 
 
-def _likely_headline(expected: Any, options: dict[str, Any]) -> str:
+def _likely_headline(expected: Any, options: dict[str, Any]) -> Any:
     if isinstance(expected, dict | list):
-        return "field_f1"
+        return field_f1
     is_sum = parse_number(expected) is not None and not options.get("labels")
-    return "numeric_close" if is_sum else "label_accuracy"
+    return numeric_close if is_sum else label_accuracy

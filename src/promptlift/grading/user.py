@@ -1,0 +1,244 @@
+"""A user's function as a grader: one with a grader's parameters, or a metric as DSPy calls it."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, SupportsFloat
+
+from promptlift import usercode
+from promptlift.errors import PromptliftError
+from promptlift.grading.base import ByName, Grader, Score, Values
+from promptlift.grading.reading import ParsedReply
+from promptlift.phrasing import clip, described, listing
+
+TRACE = {"tool_calls", "samples", "iterations"}
+"""What only some techniques record."""
+OF_THE_REPLY = {"output", "reply", "prediction", "lm", *TRACE}
+"""What a run supplies with a reply, whatever the row."""
+GOLD_NAMES = {"gold", "reference", "target", "truth", "ground_truth", "label", "expected_output"}
+REPLY_NAMES = {"pred", "predicted", "prediction", "response", "completion", "actual"}
+
+
+class Row(NamedTuple):
+    """What only a user's grader needs to know of the row."""
+
+    place: str = ""
+    """Such as `the row at line 7`."""
+    columns: Mapping[str, Any] = {}
+    inputs: Collection[str] = ()
+    gold_columns: Sequence[str] = ()
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class UserGrader(Grader):
+    """Its parameters are filled by name. It is run on replies alone, never to learn about it."""
+
+    built_in: ClassVar[bool] = False
+
+    @property
+    def may_call_model(self) -> bool:
+        return "lm" in self.run.names
+
+    @property
+    def takes_prediction(self) -> bool:
+        return "prediction" in self.run.names
+
+    def applies(self, values: Values) -> bool:
+        return not self.lacks(values)
+
+    def lacks(self, values: Values) -> set[str]:
+        """The parameters without a default that this row cannot fill."""
+        given = _with_columns(values)
+        return {name for name in self.run.required - OF_THE_REPLY if given.get(name) is None}
+
+    def check(self, rows: Callable[[], Iterable[Values]]) -> None:
+        """Refuse a function that fits no row. `rows` gives the values of each, afresh."""
+        parameters = inspect.signature(self.run.function).parameters
+        wanted = self.run.required - OF_THE_REPLY
+        wanted |= {p.name for p in parameters.values() if p.default is None} & GOLD_NAMES
+        columns: Collection[str] = ()
+        for values in rows():
+            given, columns = _with_columns(values), values["row"].columns
+            if not (wanted := {name for name in wanted if given.get(name) is None}):
+                break
+        if wanted:
+            raise PromptliftError(self._unfilled(min(wanted), columns))
+        if not any(map(self.applies, rows())):
+            needs = ", ".join(sorted(self.run.required - OF_THE_REPLY))
+            raise PromptliftError(
+                f"The grader {self.name} applies to no row: none has all of {needs}. "
+                "Give a parameter a default if a row may lack it."
+            )
+
+    def _unfilled(self, name: str, columns: Collection[str]) -> str:
+        if name == "expected":
+            return (
+                f"The grader {self.name} needs gold, and no row has any. Name it with --expected."
+            )
+        fix = "Call the gold `expected`. " if name in GOLD_NAMES else ""
+        return (
+            f"The grader {self.name} has the parameter `{name}`, which no row fills. {fix}"
+            "A parameter may be `output`, `reply`, `expected`, `input`, `prediction`, `lm`, a "
+            f"grader option or a column ({listing(columns, 20)}). A DSPy metric takes "
+            "(example, pred, trace=None)."
+        )
+
+    def score(self, values: Values) -> Score | None:
+        if self.lacks(values):
+            return None
+        if values["is_empty"]:
+            return Score(0.0)
+        row: Row = values["row"]
+        where = f" on {row.place}" if row.place else ""
+        try:
+            result = self._call(values)
+            result = _awaited(result) if inspect.isawaitable(result) else result
+        except (Exception, SystemExit) as error:
+            cause, reply = usercode.failure(error), f" The reply was {clip(values['output'])!r}."
+            if row.private:  # An exception's own words often quote the row.
+                cause, reply = cause.replace(described(error), type(error).__name__), ""
+            raise PromptliftError(
+                f"The grader {self.name} raised {cause}{where}.{reply} "
+                "Make it return a score for every reply."
+            ) from (None if row.private else error)
+        if result is None:
+            return None
+        value, reason = _value_and_reason(result)
+        if not (isinstance(value, SupportsFloat) and 0 <= float(value) <= 1):
+            hidden = row.private and not isinstance(value, SupportsFloat)
+            shown = f"a {type(value).__name__}" if hidden else clip(repr(value))
+            raise PromptliftError(
+                f"The grader {self.name} returned {shown}{where}. Return a number from 0 to 1, "
+                "a bool, a Score, or a dict with `score` and `feedback`."
+            )
+        said = clip(str(reason or ""), 500)
+        return Score(float(value), said or f"{self.name} gave {float(value):.3g}.")
+
+    def _call(self, values: Values) -> Any:
+        given = _with_columns(values)
+        if "prediction" in self.run.names:
+            given["prediction"] = _prediction(values)
+        return self.run(given)
+
+
+@dataclass(frozen=True)
+class DspyMetric(UserGrader):
+    """It is called as `dspy.Evaluate` calls a metric, so it applies to every row."""
+
+    @property
+    def may_call_model(self) -> bool:
+        return True
+
+    @property
+    def takes_prediction(self) -> bool:
+        return True
+
+    def lacks(self, values: Values) -> set[str]:
+        return set()
+
+    def check(self, rows: Callable[[], Iterable[Values]]) -> None:
+        pass
+
+    def _call(self, values: Values) -> Any:
+        import dspy
+
+        row: Row = values["row"]
+        columns = row.columns or {"input": values["input"], "expected": values["expected"]}
+        example = dspy.Example(dict(columns)).with_inputs(*row.inputs or ["input"])
+        # The trace, and GEPA's two further arguments, are None outside a search.
+        rest = [p for p in _parameters(self.run.function)[2:] if p.default is p.empty]
+        arguments = [example, _prediction(values)]
+        arguments += [None for p in rest if p.kind is not p.KEYWORD_ONLY]
+        keywords = {p.name: None for p in rest if p.kind is p.KEYWORD_ONLY}
+        lm = None if dspy.settings.lm else values.get("lm")
+        with dspy.context(lm=lm) if lm else nullcontext():
+            result = self.run.function(*arguments, **keywords)
+            return _awaited(result) if inspect.isawaitable(result) else result
+
+
+def as_grader(function: Callable[..., Any], name: str, *, marked: bool, **fields: Any) -> Grader:
+    """Tell from its signature how a function is to be called."""
+    names = [p.name for p in _parameters(function) if p.kind is not p.KEYWORD_ONLY]
+    first, second, third = [*names, "", "", ""][:3]
+    ours = (OF_THE_REPLY - {"prediction"}) | {"expected", "input"}
+    takes_ours = bool({first, second} & ours) or not second
+    is_swapped = first in REPLY_NAMES or second in GOLD_NAMES | {"example"}
+    is_metric = (
+        third == "trace"
+        or (first == "example" and bool(second))
+        or (not (takes_ours or is_swapped) and (second in REPLY_NAMES or not marked))
+    )
+    if not (names or ByName(function).names or _takes_keywords_only(function)):
+        is_metric = True  # A wrapper that hands on whatever it is given.
+    fields.setdefault("code", usercode.source_of(function) + _settings_of(function))
+    help = inspect.getdoc(function) or ""
+    return (DspyMetric if is_metric else UserGrader)(name, help, ByName(function), **fields)
+
+
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """The named ones. Those of a `dspy.Module` are its `forward`'s."""
+    forward = inspect.getattr_static(function, "forward", None)
+    found = list(inspect.signature(forward or function).parameters.values())[bool(forward) :]
+    return [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def _takes_keywords_only(function: Callable[..., Any]) -> bool:
+    parameters = inspect.signature(function).parameters.values()
+    return all(p.kind is not p.VAR_POSITIONAL for p in parameters)
+
+
+def _settings_of(function: Any) -> str:
+    """What sets apart two callables with one source: a partial's, closure's or object's values."""
+    if inspect.isfunction(function):
+        held = list(inspect.getclosurevars(function).nonlocals.values())
+        if not usercode.source_of(function):
+            held += [function.__code__.co_code, *function.__code__.co_consts]
+    else:
+        held = [*getattr(function, "args", ()), *getattr(function, "keywords", {}).values()]
+        held += getattr(function, "__dict__", {}).values()
+    return "".join(repr(each) for each in held if isinstance(each, str | bytes | int | float))
+
+
+def _with_columns(values: Values) -> dict[str, Any]:
+    given = {**values["row"].columns, **values}
+    return {name: value for name, value in given.items() if name not in ("row", "is_empty")}
+
+
+def _prediction(values: Values) -> Any:
+    """What a user's program returned, or else the reply under each name that it may be read by."""
+    if values.get("prediction") is not None:
+        return values["prediction"]
+    import dspy
+
+    reply: ParsedReply = values["reply"]
+    fields = reply.data if isinstance(reply.data, dict) else {}
+    gold_columns = values["row"].gold_columns or ["expected"]
+    answer = reply.text
+    if isinstance(values["expected"], dict | list):
+        answer = reply.data if reply.has_data else answer
+    elif isinstance(reply.whole_json, dict) and not isinstance(reply.field, dict | list):
+        answer = reply.field if reply.has_field else answer
+    return dspy.Prediction({"output": reply.text} | dict.fromkeys(gold_columns, answer) | fields)
+
+
+def _value_and_reason(result: Any) -> tuple[Any, Any]:
+    if isinstance(result, Score):
+        return result.value, result.reason
+    if hasattr(result, "keys") and "score" in result.keys():  # noqa: SIM118
+        return result["score"], result.get("feedback")
+    return (dict(result) if hasattr(result, "keys") else result), ""
+
+
+def _awaited(result: Awaitable[Any]) -> Any:
+    """Wait on a thread of its own, since the caller's may be running a loop, as in a notebook."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+    from contextvars import copy_context
+
+    async def wait() -> Any:
+        return await result
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(copy_context().run, asyncio.run, wait()).result()
