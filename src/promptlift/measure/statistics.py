@@ -1,141 +1,148 @@
-"""Intervals and verdicts. Rows of one group move together, so groups are the unit of chance."""
+"""Intervals and verdicts. Rows of one group move together, so groups are the unit of chance.
+
+An interval is a Bayesian bootstrap: the groups get random Dirichlet weights, and its ends are
+quantiles of the weighted figure. Two guards make it hold on skewed scores. Each end is taken with
+one more group that goes against it, and allows for a kind of group too rare to have been drawn.
+"""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cache
-from statistics import fmean
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
 from typing import Literal
 
 from pydantic import BaseModel
 
-Verdict = Literal["better", "worse", "within noise"]
+from promptlift.measure.ratios import Counts, Figure, figure_of
 
-ALPHA = 0.05
+Verdict = Literal["better", "worse", "no worse", "within noise"]
+
+TAIL = 0.025
+"""The chance left beyond each end of an interval."""
+UNSEEN_RISK = 0.04
+"""A kind of group is allowed for unless a sample would miss it more seldom than this."""
+NOISE_CREDIT = 0.75
+"""Standard errors taken off that allowance, as noise would also have to favour the arm.
+It is the most that keeps false verdicts under 5% in benchmarks/verdicts.py, with room to spare."""
 ROUNDING = 1e-9
 """Equal scores that are averaged in another order may differ in their last digit."""
-UNSEEN = 0.5
-"""Allowance for a row unlike those seen. Near 0 and 1, samples show too little spread."""
-EXACT_GROUPS = 16
-SAMPLED_GROUPS = 500
-SAMPLED_FLIPS = 20_000
+STEPS = 200
+"""Deviations are rounded to so many steps of the largest, which bounds the work."""
 
 
 class Estimate(BaseModel):
-    """A mean and its 95% interval."""
+    """A figure and its 95% interval."""
 
     value: float
     low: float
     high: float
 
+    def within(self, lowest: float, highest: float) -> "Estimate":
+        return Estimate(**{name: min(max(end, lowest), highest) for name, end in self})
+
 
 class Comparison(BaseModel):
     gain: Estimate
     threshold: float
-    p_value: float
+    """How far the gain's interval reaches towards 0. A gain beyond it is no noise."""
     verdict: Verdict
 
+    @classmethod
+    def of(cls, gain: Estimate, margin: float | None = None) -> "Comparison":
+        verdict: Verdict = "within noise"
+        if gain.low > ROUNDING:
+            verdict = "better"
+        elif margin is not None and is_no_worse(gain, margin):
+            verdict = "no worse"
+        elif gain.high < -ROUNDING:
+            verdict = "worse"
+        threshold = gain.value - gain.low if gain.value >= 0 else gain.high - gain.value
+        return cls(gain=gain, threshold=threshold, verdict=verdict)
 
-def estimate(scores: Sequence[float], groups: Sequence[str]) -> Estimate:
-    """The mean of scores in [0, 1], with a Wilson interval on the rows' effective number."""
-    mean, count = fmean(scores), effective_groups(groups)
-    if count == 1:
-        return Estimate(value=mean, low=0.0, high=1.0)
-    # With no spread at all, each group then counts as one trial.
-    spread, unseen = mean * (1 - mean), UNSEEN / len(scores)
-    rows = (spread + unseen) / (variance_of_mean(scores, groups) + unseen / count)
-    weight = t_quantile(ALPHA, math.ceil(count - 1)) ** 2 / rows
-    centre = (mean + weight / 2) / (1 + weight)
-    half = math.sqrt(weight * max(spread, 0) + weight**2 / 4) / (1 + weight)
-    low, high = max(0.0, centre - half), min(1.0, centre + half)
-    return Estimate(value=mean, low=min(low, mean), high=max(high, mean))
+
+def estimate(rows: Sequence[Counts], groups: Sequence[str], rivals: int = 1) -> Estimate:
+    """A figure from 0 to 1. Its interval allows for its being the best of `rivals`."""
+    return interval(figure_of(rows, groups), (0, 1), rivals)
 
 
 def compare(
-    scores: Sequence[float], baseline: Sequence[float], groups: Sequence[str], rivals: int = 1
+    rows: Sequence[Counts],
+    baseline: Sequence[Counts],
+    groups: Sequence[str],
+    rivals: int = 1,
+    margin: float | None = None,
 ) -> Comparison:
-    """An arm against the baseline on the same rows. `rivals` is how many arms are so compared."""
-    changes = [score - base for score, base in zip(scores, baseline, strict=True)]
-    gain, rows, count = fmean(changes), len(changes), effective_groups(groups)
-    error = math.sqrt(variance_of_mean(changes, groups) + UNSEEN / (rows * count))
+    """An arm against the baseline on the same rows. `rivals` is how many arms are so compared.
 
-    def half_width(alpha: float) -> float:
-        return t_quantile(alpha, math.ceil(count - 1)) * error if count > 1 else 2.0
-
-    half = half_width(ALPHA)
-    threshold = max(half_width(ALPHA / rivals), noise_floor(rows))
-    p_value = sign_flip_p(group_totals(changes, groups))
-    is_real = abs(gain) > threshold and p_value <= ALPHA / rivals
-    return Comparison(
-        gain=Estimate(value=gain, low=max(-1.0, gain - half), high=min(1.0, gain + half)),
-        threshold=threshold,
-        p_value=p_value,
-        verdict="within noise" if not is_real else "better" if gain > 0 else "worse",
-    )
+    With a `margin`, an arm whose loss is shown to be under it is `no worse`.
+    """
+    gain = figure_of(rows, groups) - figure_of(baseline, groups)
+    return Comparison.of(gain_interval(gain, rivals), margin)
 
 
-def noise_floor(rows: int) -> float:
-    return 0.04 * math.sqrt(40 / rows)
+def is_no_worse(gain: Estimate, margin: float) -> bool:
+    return gain.low > ROUNDING - margin
 
 
-def effective_groups(groups: Sequence[str]) -> float:
-    """How many groups of equal size would weigh as these do."""
-    return len(groups) ** 2 / sum(size**2 for size in Counter(groups).values())
+def interval(figure: Figure, limits: tuple[float, float], rivals: int = 1) -> Estimate:
+    """For a figure that lies within the limits. The added groups are like the extreme ones."""
+    deviations = figure.deviations or [0.0]
+    return _interval(figure, deviations, (min(deviations), max(deviations)), limits, rivals)
 
 
-def group_totals(values: Sequence[float], groups: Sequence[str]) -> list[float]:
-    totals: dict[str, float] = defaultdict(float)
-    for value, group in zip(values, groups, strict=True):
-        totals[group] += value
-    return list(totals.values())
+def gain_interval(gain: Figure, rivals: int = 1, largest: float = 1.0) -> Estimate:
+    """For a difference. The added groups change, down and up, as much as those that matter."""
+    deviations = gain.deviations or [0.0]
+    sizes = [abs(gain.value + deviation) for deviation in deviations]
+    # Weighted by its square, so that one collapse among many small changes sets the size.
+    change = sum(size**3 for size in sizes) / (sum(size**2 for size in sizes) or 1)
+    added = -change - gain.value, change - gain.value
+    return _interval(gain, deviations, added, (-largest, largest), rivals)
 
 
-def variance_of_mean(values: Sequence[float], groups: Sequence[str]) -> float:
-    """The jackknife over groups, which stays honest when their sizes differ."""
-    mean, rows = fmean(values), len(values)
-    residuals = group_totals([value - mean for value in values], groups)
-    sizes = group_totals([1.0] * rows, groups)
-    if len(sizes) < 2:
-        return 0.0
-    shifts = (residual / (rows - size) for residual, size in zip(residuals, sizes, strict=True))
-    return (1 - 1 / len(sizes)) * sum(shift**2 for shift in shifts)
+def _interval(
+    figure: Figure,
+    deviations: list[float],
+    added: tuple[float, float],
+    limits: tuple[float, float],
+    rivals: int,
+) -> Estimate:
+    value, (lowest, highest), tail = figure.value, limits, TAIL / rivals
+    step = max(map(abs, deviations)) / STEPS or 1.0
+    steps = Counter(round(deviation / step) for deviation in deviations)
+    centre = sum(at * count for at, count in steps.items()) / steps.total()
+    seen = Counter({(at - centre) * step: count for at, count in steps.items()})
+    mirrored = Counter({-deviation: count for deviation, count in seen.items()})
+    below = -lower_quantile(seen + Counter([added[0]]), tail)
+    above = -lower_quantile(mirrored + Counter([-added[1]]), tail)
+    unseen = unseen_share(figure.groups, rivals)
+    credit = NOISE_CREDIT * figure.standard_error if figure.groups > 1 else 0.0
+    low = value - max(below, unseen * (value - lowest) - credit)
+    high = value + max(above, unseen * (highest - value) - credit)
+    return Estimate(value=value, low=low, high=high).within(lowest, highest)
 
 
-def sign_flip_p(totals: Sequence[float]) -> float:
-    """How often the groups' changes, each given a random sign, add up to as much."""
-    import numpy as np
-
-    sizes = np.sort(np.abs([total for total in totals if abs(total) > 1e-12]))
-    observed = abs(sum(totals)) - ROUNDING
-    if len(sizes) > SAMPLED_GROUPS:
-        return min(1.0, math.erfc(observed / math.sqrt(2 * (sizes**2).sum())))
-    if len(sizes) <= EXACT_GROUPS:
-        sums = np.zeros(1)
-        for size in sizes:
-            sums = np.concatenate([sums + size, sums - size])
-        return float((np.abs(sums) >= observed).mean())
-    bits = np.random.default_rng(0).integers(256, size=(len(sizes), SAMPLED_FLIPS // 8), dtype="u1")
-    sums = np.einsum("g,gf->f", sizes, np.unpackbits(bits, axis=1))
-    as_large = np.abs(2 * sums - sizes.sum()) >= observed
-    return (int(as_large.sum()) + 1) / (SAMPLED_FLIPS + 1)
+def unseen_share(groups: float, rivals: int = 1) -> float:
+    """The largest share of all groups that a sample of so many may well hold none of."""
+    return 1 - (UNSEEN_RISK / rivals) ** (1 / groups) if groups > 1 else 1.0
 
 
-@cache
-def t_quantile(alpha: float, freedom: int) -> float:
-    """Student's two-sided critical value. Importing SciPy for it would double a short run."""
-    freedom = min(freedom, 1000)
-    low, high = 0.0, math.pi / 2
-    for _ in range(40):
-        angle = (low + high) / 2
-        low, high = (angle, high) if t_mass(angle, freedom) < 1 - alpha else (low, angle)
-    return math.sqrt(freedom) * math.tan(high)
+def lower_quantile(values: Mapping[float, float], tail: float) -> float:
+    """A low quantile of the mean of counted values under flat Dirichlet weights.
 
-
-def t_mass(angle: float, freedom: int) -> float:
-    """P(|T| < sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom."""
-    cosine, is_odd = math.cos(angle), freedom % 2
-    term, total = cosine if is_odd else 1.0, 0.0
-    for power in range(is_odd, freedom - 1, 2):
-        total += term
-        term *= cosine**2 * (power + 1) / (power + 2)
-    return 2 / math.pi * (angle + math.sin(angle) * total) if is_odd else math.sin(angle) * total
+    It is found by the saddlepoint approximation (Barndorff-Nielsen's r*), which needs no draws.
+    Weights in inverse proportion to each value's distance from a pole below them all give a mean,
+    and the normal score of reaching it. Bisection moves the pole until that score is the tail's.
+    """
+    least, size, wanted = min(values), sum(values.values()), -NormalDist().inv_cdf(tail)
+    if (spread := max(values) - least) < ROUNDING:
+        return least
+    near, far = spread * 1e-9, spread * math.sqrt(size)
+    for _ in range(20):
+        gap = math.sqrt(near * far)
+        distances = [(value - least + gap, count) for value, count in values.items()]
+        mean = size / sum(count / distance for distance, count in distances)
+        r = math.sqrt(2 * sum(count * math.log(distance / mean) for distance, count in distances))
+        u = math.sqrt(sum(count * (1 - mean / distance) ** 2 for distance, count in distances))
+        near, far = (gap, far) if r + math.log(u / r) / r > wanted else (near, gap)
+    return least - gap + mean

@@ -3,16 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
+from typing import TypeVar
 
 from pydantic import BaseModel
 
-from promptlift.data import Example
+from promptlift.data import Dataset, Example, Task
+from promptlift.data.example import as_label
+from promptlift.measure.metrics import MACRO_F1, Metric, counts_of, gold_label, graded, has_labels
 from promptlift.measure.outcome import Outcome
+from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import Estimate, estimate
 from promptlift.models import Price
 
+Value = TypeVar("Value")
 Repeats = Sequence[Outcome]
-UNREADABLE = "(unreadable)"
 
 
 class Slice(BaseModel):
@@ -57,11 +61,14 @@ def row_scores(rows: Sequence[Repeats]) -> list[float]:
 
 
 def summarize(
-    examples: Sequence[Example], rows: Sequence[Repeats], has_labels: bool, price: Price | None
+    examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dataset, price: Price | None
 ) -> Figures:
+    if isinstance(dataset, bool):
+        task = Task(instruction="", graders=["label_accuracy" if dataset else "exact_match"])
+        dataset = Dataset("", task, list(examples))
     outcomes = [outcome for repeats in rows for outcome in repeats]
     scores = row_scores(rows)
-    quality = estimate(scores, [example.group for example in examples])
+    quality = estimate(counts_of(dataset, examples, rows), [example.group for example in examples])
     errors = Counter(outcome.error for outcome in outcomes if outcome.error)
     stability = fmean(map(agreement, rows)) if len(rows[0]) > 1 else None
     tokens = fmean(outcome.tokens for outcome in outcomes)
@@ -82,7 +89,7 @@ def summarize(
         tags={
             tag: Slice(value=fmean(by_tag[tag]), rows=len(by_tag[tag])) for tag in sorted(by_tag)
         },
-        labels=label_scores(examples, rows) if has_labels else None,
+        labels=label_scores(dataset, examples, rows) if has_labels(dataset) else None,
         tokens_per_example=tokens,
         tokens_per_solved=tokens / solved if solved else None,
         seconds_per_example=fmean(outcome.seconds for outcome in outcomes),
@@ -92,7 +99,7 @@ def summarize(
     )
 
 
-def collect(pairs: Iterable[tuple[str, float]]) -> dict[str, list[float]]:
+def collect(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
     values = defaultdict(list)
     for key, value in pairs:
         values[key].append(value)
@@ -105,17 +112,19 @@ def agreement(repeats: Repeats) -> float:
     return max(map(answers.count, answers)) / len(answers)
 
 
-def label_scores(examples: Sequence[Example], rows: Sequence[Repeats]) -> LabelScores:
+def label_scores(
+    dataset: Dataset, examples: Sequence[Example], rows: Sequence[Repeats]
+) -> LabelScores:
+    labelled = [graded(dataset, *pair) for pair in zip(examples, rows, strict=True)]
+    written = {outcome.answer for repeats in rows for outcome in repeats}
+    golds = {gold_label(dataset, example) for example in examples}
+    spelling = {as_label(text): text for text in [*sorted(written), *sorted(golds)]}
     confusion: dict[str, Counter[str]] = defaultdict(Counter)
-    for example, repeats in zip(examples, rows, strict=True):
-        gold = str(example.expected)
-        confusion[gold].update(
-            gold if outcome.quality == 1 else outcome.answer or UNREADABLE for outcome in repeats
-        )
-    given = sum(confusion.values(), Counter[str]())
+    for row in labelled:
+        confusion[spelling[row.gold]].update(spelling.get(each, each) for each in row.answers)
     by_gold = sorted(confusion.items())
     return LabelScores(
         recall={gold: answers[gold] / answers.total() for gold, answers in by_gold},
-        macro_f1=fmean(2 * row[gold] / (row.total() + given[gold]) for gold, row in by_gold),
+        macro_f1=value_of(Metric(MACRO_F1).counts(labelled)),
         confusion={gold: dict(answers) for gold, answers in by_gold},
     )

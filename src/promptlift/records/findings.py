@@ -1,10 +1,15 @@
 """What a run's figures come to: verdicts, the winner, and what limits them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from promptlift.data import Dataset, Example
+from promptlift.data.example import digest, sorted_json
 from promptlift.grading import items
-from promptlift.measure.statistics import compare
+from promptlift.measure.comparable import Conditions, obstacle
+from promptlift.measure.metrics import MEAN, Metric, counts_of
+from promptlift.measure.ratios import Counts
+from promptlift.measure.statistics import compare, estimate
+from promptlift.measure.summary import Repeats, collect
 from promptlift.phrasing import counted
 from promptlift.records.run import Arm, Run
 
@@ -17,26 +22,60 @@ def quality_of(arm: Arm) -> float:
     return arm.quality.value if arm.quality else 0.0
 
 
-def judge(run: Run, scores: list[list[float]], groups: list[str]) -> None:
-    """Give each arm its verdict against the baseline, and the run its winner."""
+def conclude(
+    run: Run, dataset: Dataset, rows: list[Example], outcomes: Sequence[Sequence[Repeats]]
+) -> None:
+    """Give each arm its verdict, and the run its winner. If no call was answered, it has none."""
+    if all(is_unanswered(run, arm) for arm in run.results):
+        reason = outcomes[0][0][0].reason
+        run.conclusion = f"No verdict: the server rejected or refused every call. {reason}"
+        return
+    counts = [counts_of(dataset, rows, own) for own in outcomes]
+    judge(run, counts, [row.group for row in rows])
+
+
+def judge(run: Run, counts: Sequence[Sequence[Counts]], groups: list[str]) -> None:
     baseline, *rivals = run.results
-    for arm, own in zip(rivals, scores[1:], strict=True):
-        for field, value in compare(own, scores[0], groups, len(rivals)):
-            setattr(arm, field, value)
-        if not are_held_alike(arm, baseline):
-            arm.verdict = None
+    for arm, own in zip(rivals, counts[1:], strict=True):
+        found = compare(own, counts[0], groups, len(rivals))
+        arm.gain, arm.threshold = found.gain, found.threshold
+        arm.verdict = None if obstacle_in(run, arm) else found.verdict
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
     better = [arm for arm in rivals if arm.verdict == "better"]
     winner = max(better, key=standing, default=baseline)
+    if better and len(rivals) > 1:
+        winner.quality = estimate(counts[run.results.index(winner)], groups, len(rivals))
     run.winner, run.conclusion = winner.name, conclusion(run, winner)
 
 
-def are_held_alike(arm: Arm, other: Arm) -> bool:
-    """False if only one's answers were held to the schema, so that a gap may be formatting."""
-    return not (
-        (arm.unconstrained and other.constrained) or (other.unconstrained and arm.constrained)
+def is_unanswered(run: Run, arm: Arm) -> bool:
+    declined = sum(arm.error_kinds.get(kind, 0) for kind in ("rejected", "refused"))
+    return declined == run.n * run.job.repeats
+
+
+def conditions_of(run: Run, arm: Arm, rows: Sequence[Example] = ()) -> Conditions:
+    """How an arm was measured. Across runs, give the rows on which it is to be compared."""
+    task = run.dataset.task
+    return Conditions(
+        content_hash=run.dataset.content_hash,
+        grading_hash=getattr(run.dataset, "grading_hash", None),
+        graders=sorted({run.dataset.headline, *task.gates}.union(*(row.graders for row in rows))),
+        options=digest(sorted_json([str(Metric.of(task)), task.grader_options])),
+        groups=len({row.group for row in rows}),
+        model=arm.model.name,
+        served_by=getattr(arm, "served_by", []),
+        constrained=arm.constrained,
+        unanswered=is_unanswered(run, arm),
     )
+
+
+def obstacle_in(run: Run, arm: Arm) -> str | None:
+    """Why an arm gets no verdict against its run's baseline, if it gets none."""
+    baseline = run.results[0]
+    if arm is baseline:
+        return None
+    return obstacle(conditions_of(run, arm), conditions_of(run, baseline))
 
 
 def standing(arm: Arm) -> tuple[float, float]:
@@ -65,16 +104,16 @@ def conclusion(run: Run, winner: Arm) -> str:
         )
     nearest = max(rivals, key=standing)
     gain, threshold = quality_of(nearest) - quality_of(baseline), nearest.threshold or 0
+    if all(arm.verdict is None for arm in rivals):
+        return f"No verdict: {obstacle_in(run, nearest)}."
     if nearest.program == baseline.program and nearest.model == baseline.model:
         why = f"{nearest.name} found nothing to change"
     elif gain <= 0:
         why = f"no other arm scored above its {quality_of(baseline):.3f}"
     elif nearest.verdict is None:
-        why = f"only one of it and {nearest.name} was held to the schema, so there is no verdict"
-    elif gain <= threshold:
-        why = f"{nearest.name}'s {gain:+.3f} is within the noise of ±{threshold:.3f}"
+        why = f"{nearest.name} has no verdict, as {obstacle_in(run, nearest)}"
     else:
-        why = f"{nearest.name}'s {gain:+.3f} rests on too few groups of rows to rule out chance"
+        why = f"{nearest.name}'s {gain:+.3f} is within the noise of ±{threshold:.3f}"
     return f"Keep the baseline: {why}."
 
 
@@ -102,14 +141,18 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
     if rejected := sum(arm.error_kinds.get("rejected", 0) for arm in run.results):
         prompts = counted(rejected, "prompt")
         yield f"The server rejected {prompts}, which scored 0. `runs show` says why."
-    if unlike := [arm.name for arm in run.results if not are_held_alike(arm, baseline)]:
+    if refused := sum(arm.error_kinds.get("refused", 0) for arm in run.results):
+        replies = counted(refused, "reply was a refusal", "replies were refusals")
+        yield f"{replies}, by the model or its filter, and scored 0. `runs show` has the rows."
+    unlike = collect((why, arm.name) for arm in run.results if (why := obstacle_in(run, arm)))
+    for why, names in unlike.items():
+        yield f"No verdict for {', '.join(names)}: {why}."
+    if any(arm.unconstrained for arm in run.results):
         yield (
-            f"No verdict for {', '.join(unlike)}: the answer schema was enforced on one side of "
-            "the comparison only, so a gap may be formatting. To send no schema to any arm, give "
-            "the instruction as --prompt. On one server, --no-cache may be enough."
+            "To send no schema to any arm, give the instruction as --prompt."
+            if any(arm.constrained for arm in run.results)
+            else "The server cannot enforce the answer schema, so its arms all ran unconstrained."
         )
-    elif any(arm.unconstrained for arm in run.results):
-        yield "The server cannot enforce the answer schema, so its arms all ran unconstrained."
     if run.kind != "benchmark" and (run.picks or 0) >= WORN_AFTER:
         yield (
             f"These held-out rows have now picked a winner {run.picks} times and are wearing out: "
@@ -117,7 +160,8 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if run.job.paraphrases and (own := [arm.name for arm in run.results if not arm.wording]):
         yield f"{', '.join(own)} rewrote the instruction, so no paraphrase could take its place."
-    if (constant := run.constant_score) and constant.value >= quality_of(baseline) > 0:
+    constant = run.constant_score if Metric.of(dataset.task).kind == MEAN else None
+    if constant and constant.value >= quality_of(baseline) > 0:
         answer = f" ({constant.answer[:80]})" if constant.answer else ""
         yield (
             f"Always giving the commonest answer{answer} would score {constant.value:.3f} on "

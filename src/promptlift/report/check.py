@@ -73,7 +73,7 @@ def show_check(screen: Screen, result: CheckResult) -> None:
 
 def as_record(result: CheckResult) -> dict[str, Any]:
     """The run's own JSON, with what the check made of it."""
-    change = result.comparison or dict.fromkeys(["gain", "threshold", "p_value", "verdict"])
+    change = result.comparison or dict.fromkeys(["gain", "threshold", "verdict"])
     found = {"criteria": result.criteria, "regressions": result.regressions}
     return {**dict(result.run), "passed": result.passed, **dict(change), **found}
 
