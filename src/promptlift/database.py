@@ -4,9 +4,10 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, cast
 
 from promptlift.errors import PromptliftError
+from promptlift.paths import make_folder
 
 BUSY_SECONDS = 30
 DAMAGED = "is damaged. Move it away, and a new one is started"
@@ -22,24 +23,39 @@ TROUBLES = {
 }
 
 
+def _explained(method: Callable[..., Any]) -> Callable[..., Any]:
+    def explaining(cursor: sqlite3.Cursor, *arguments: Any) -> Any:
+        try:
+            return method(cursor, *arguments)
+        except sqlite3.DatabaseError as error:
+            if trouble := TROUBLES.get(_code(error)):
+                path = cast(Database, cursor.connection).path
+                raise PromptliftError(f"{path} {trouble}.") from error
+            raise
+
+    return explaining
+
+
+class Cursor(sqlite3.Cursor):
+    """SQLite reads a page only when a row needs it, so damage may show at any step."""
+
+    execute = _explained(sqlite3.Cursor.execute)
+    executemany = _explained(sqlite3.Cursor.executemany)
+    fetchone = _explained(sqlite3.Cursor.fetchone)
+    fetchall = _explained(sqlite3.Cursor.fetchall)
+    __next__ = _explained(sqlite3.Cursor.__next__)
+
+
 class Database(sqlite3.Connection):
     """A connection that commits each statement, and explains the faults that a user can mend."""
 
     path: Path
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
-        return self._explaining(super().execute, sql, parameters)
+        return Cursor(self).execute(sql, parameters)
 
     def executemany(self, sql: str, rows: Any, /) -> sqlite3.Cursor:
-        return self._explaining(super().executemany, sql, rows)
-
-    def _explaining(self, run: Callable[..., sqlite3.Cursor], *arguments: Any) -> sqlite3.Cursor:
-        try:
-            return run(*arguments)
-        except sqlite3.DatabaseError as error:
-            if trouble := TROUBLES.get(_code(error)):
-                raise PromptliftError(f"{self.path} {trouble}.") from error
-            raise
+        return Cursor(self).executemany(sql, rows)
 
 
 def connect(path: Path, migrations: Sequence[str]) -> Database:
@@ -49,7 +65,7 @@ def connect(path: Path, migrations: Sequence[str]) -> Database:
     add new ones at the end. Threads that share the connection must take turns.
     """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         database = sqlite3.connect(
             path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
         )

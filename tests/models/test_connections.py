@@ -5,13 +5,14 @@ import signal
 import ssl
 import subprocess
 import sys
-from threading import Barrier, Event
+from threading import Event
 
 import pytest
 from asking import ask, echo
 from scripted import DROP, Raw, in_turn
 
 from promptlift.models import CapReachedError, Ledger, ModelError
+from promptlift.models.connection import BUNDLE_VARIABLES
 
 
 @pytest.fixture
@@ -54,25 +55,28 @@ def test_a_connection_that_the_server_has_closed_costs_no_call(serve, model_at):
     assert model.ledger.calls == 2
 
 
-def test_many_calls_fit_where_a_process_starts_with_few_files(serve):
-    all_in_flight = Barrier(64, timeout=20)
-    server = serve(lambda body: str(all_in_flight.wait()))
+def test_many_calls_fit_in_a_process_with_few_files_and_leave_its_limit(serve):
+    server = serve(lambda body: Event().wait(0.1) or echo(body))
     program = f"""
-import resource
+from resource import *
 from concurrent.futures import ThreadPoolExecutor
 from promptlift.models import *
-resource.setrlimit(resource.RLIMIT_NOFILE, (128, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+setrlimit(RLIMIT_NOFILE, (64, getrlimit(RLIMIT_NOFILE)[1]))
 model = Model(ModelSpec(name="m", base_urls=["{server.url}"], concurrency=64), Ledger(64))
 requests = [Request([dict(role="user", content=str(number))]) for number in range(64)]
-print(len({{reply.text for reply in ThreadPoolExecutor(64).map(model.complete, requests)}}))
+replies = ThreadPoolExecutor(64).map(model.complete, requests)
+print(len({{reply.text for reply in replies}}), getrlimit(RLIMIT_NOFILE)[0])
 """
-    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"64"
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"64", b"64"]
 
 
-def test_only_a_trusted_certificate_is_taken(secure_server, model_at, monkeypatch):
-    with pytest.raises(ModelError, match="certificate"):
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
+def test_only_a_trusted_certificate_is_taken(secure_server, model_at, monkeypatch, variable):
+    for name in BUNDLE_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(ModelError, match="set SSL_CERT_FILE"):
         model_at(secure_server).complete(ask())
-    monkeypatch.setenv("SSL_CERT_FILE", str(secure_server.certificate))
+    monkeypatch.setenv(variable, str(secure_server.certificate))
     with pytest.raises(ModelError, match="localhost"):
         model_at(secure_server.url.replace("127.0.0.1", "localhost")).complete(ask())
     assert not secure_server.requests

@@ -6,6 +6,7 @@ import pytest
 
 from promptlift.database import connect
 from promptlift.errors import PromptliftError
+from promptlift.paths import home
 
 FIRST = ["CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept');"]
 SECOND = [*FIRST, "ALTER TABLE notes ADD COLUMN stars DEFAULT 0"]
@@ -55,3 +56,24 @@ def test_a_home_that_is_a_file_names_the_fix(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(PromptliftError, match="PROMPTLIFT_HOME"):
         connect(tmp_path / "file" / "notes.db", FIRST)
+
+
+def test_a_zeroed_page_is_named_wherever_it_is_read(tmp_path):
+    path = tmp_path / "notes.db"
+    with closing(connect(path, FIRST)) as database:
+        database.executemany("INSERT INTO notes VALUES (?)", [("text " * 40,)] * 200)
+    with path.open("r+b") as file:
+        file.seek(5 * 4096)
+        file.write(bytes(4096))
+    with closing(connect(path, FIRST)) as database:
+        for read in (list, lambda rows: rows.fetchall()):
+            with pytest.raises(PromptliftError, match=r"notes\.db is damaged"):
+                read(database.execute("SELECT * FROM notes"))
+
+
+def test_a_new_home_is_private_and_ignored_by_git(tmp_path, monkeypatch):
+    notes(home() / "inner" / "notes.db", FIRST)
+    assert (home().stat().st_mode & 0o777, (home() / ".gitignore").read_text()) == (0o700, "*\n")
+    monkeypatch.setenv("PROMPTLIFT_HOME", str(tmp_path))
+    notes(home() / "notes.db", FIRST)
+    assert not (tmp_path / ".gitignore").exists()

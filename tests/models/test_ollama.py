@@ -80,6 +80,11 @@ def test_the_default_is_a_running_chat_model_on_this_machine(ollama, model_at):
     assert not ollama.requests
 
 
+def test_a_cloud_model_is_never_said_to_be_held_to_a_schema(ollama, model_at):
+    ollama.models[0]["remote_host"] = "elsewhere"
+    assert model_at(name="ollama/scripted").complete(ask(schema=SCHEMA)).unconstrained
+
+
 def test_with_no_ollama_the_default_is_the_embedded_model(model_at):
     model = model_at(name=None, ledger=Ledger(max_cost=1))
     assert (model.kind, model.remote, model.price) == ("embedded", False, None)

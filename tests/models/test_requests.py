@@ -93,14 +93,10 @@ def test_a_refused_param_stops_the_run_by_name(serve, model_at, name, words):
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize(
-    ("name", "param"),
-    [("ollama/scripted", "logit_bias"), ("ollama/scripted", "n"), (None, "top_p")],
-)
-def test_a_param_that_would_be_ignored_is_refused(ollama, model_at, name, param):
-    ollama.models = ollama.models if name else []
+@pytest.mark.parametrize("param", ["logit_bias", "num_ctx", "n"])
+def test_a_param_that_would_be_ignored_is_refused(ollama, model_at, param):
     with pytest.raises(ModelError, match=f"param {param}"):
-        model_at(name=name).complete(ask(params={param: 2}))
+        model_at(name="ollama/scripted").complete(ask(params={param: 2}))
     assert not ollama.requests
 
 

@@ -4,12 +4,15 @@ import random
 from collections import Counter
 from threading import BoundedSemaphore, Event
 from time import sleep
+from traceback import format_exception
+from urllib.parse import unquote
 
 import pytest
 from asking import SCHEMA, ask, ask_all, echo, numbers
 from scripted import DROP, Raw, completion, error, in_turn
 
 from promptlift.models import ModelError, ModelSpec, NoReplyError, response_format
+from promptlift.models.chat import chat_fields
 from promptlift.models.throttle import Throttle
 
 PASSING_FAULTS = [
@@ -28,6 +31,11 @@ PASSING_FAULTS = [
     completion("half", "insufficient_system_resource"),
     completion("", None, (0, 0)),
 ]
+
+
+def labelled(labels):
+    answer = {"type": "string", "enum": labels}
+    return SCHEMA | {"properties": SCHEMA["properties"] | {"answer": answer}}
 
 
 def test_only_the_plain_fields_are_sent(serve, model_at):
@@ -54,6 +62,10 @@ def test_only_the_plain_fields_are_sent(serve, model_at):
         (SCHEMA | {"properties": {"reasoning": {}, "answer": True}}, False),
         (SCHEMA | {"$defs": {"open": {"type": ["object", "null"]}}}, False),
         ({"type": "array", "items": SCHEMA}, False),
+        (labelled(numbers(1000)), True),
+        (labelled(numbers(1001)), False),
+        (labelled(['12" screen']), False),
+        (labelled(["two\nlines"]), False),
     ],
 )
 def test_strict_only_where_the_schema_qualifies(schema, strict):
@@ -99,6 +111,15 @@ def test_retry_after_is_honoured(serve, model_at, monkeypatch, headers, least):
     assert waits == [pytest.approx(least, abs=0.01)]
 
 
+def test_a_delay_in_the_body_is_honoured(serve, model_at, monkeypatch):
+    waits = []
+    monkeypatch.setattr(Throttle, "sleep", lambda self, seconds: waits.append(seconds))
+    model_at(serve(in_turn(error(429, "slow", details=[{"retryDelay": "37s"}]), "7"))).complete(
+        ask()
+    )
+    assert waits == [37]
+
+
 def test_a_wait_of_hours_stops_the_run(serve, model_at):
     server = serve(in_turn(error(429, "daily limit", {"Retry-After": "7200"})))
     outcomes = ask_all(model_at(server, concurrency=1), numbers(5))
@@ -135,6 +156,12 @@ def test_a_rate_limit_uses_up_no_retries(serve, model_at):
         (error(429, "Quota exceeded", code="insufficient_quota"), "credit"),
         (error(400, "Your credit balance is too low"), "credit"),
         (error(402, "pay"), "credit"),
+        (error(400, "You have reached your specified API usage limits."), "limit"),
+        (error(429, "No", details={"error_code": "enforced_spend_limit_reached"}), "limit"),
+        (
+            error(400, "Host failed", metadata={"raw": '{"error": "unknown model"}'}),
+            "Check --model,",
+        ),
         (error(400, "temperature must be at most 2"), "settings"),
         (Raw(307, headers={"Location": "/elsewhere"}), "final address"),
     ],
@@ -202,7 +229,7 @@ def test_a_silent_server_times_out(serve, model_at):
             "Unsupported value: 'temperature' does not support 0 with this model.",
             {"send_temperature": False},
         ),
-        ("response_format", "This response_format type is unavailable", {"send_schema": False}),
+        ("response_format", "This response_format type is unavailable", {}),
     ],
 )
 def test_a_refused_field_is_adapted_to_once(serve, model_at, field, words, setting):
@@ -211,7 +238,8 @@ def test_a_refused_field_is_adapted_to_once(serve, model_at, field, words, setti
         model = model_at(server)
         replies = [model.complete(ask(text, schema=SCHEMA)) for text in texts]
         assert {(r.text, r.unconstrained) for r in replies} == {("7", field == "response_format")}
-        assert setting.items() <= model.settings.items()
+        assert setting == {name: model.settings[name] for name in setting}
+        assert field not in chat_fields(ask(schema=SCHEMA), model.settings)
     assert [field in body for body in server.requests] == [True, False, False, False]
 
 
@@ -221,6 +249,16 @@ def test_a_refused_field_is_adapted_to_once(serve, model_at, field, words, setti
         (completion(None, "length", reasoning_content="so 7"), "", "length"),
         (completion("<think>maybe 5</think>\n7"), "7", "stop"),
         (completion("<think>The labels seem to", "length"), "", "length"),
+        (completion("[THINK]maybe 5[/THINK]7"), "7", "stop"),
+        (completion(" <Thinking>5</Thinking>\n<reasoning>6</reasoning> 7"), "7", "stop"),
+        (completion("maybe 5</think>7"), "7", "stop"),
+        (
+            completion("<|channel|>analysis<|message|>5<|end|><|channel|>final<|message|>7"),
+            "7",
+            "stop",
+        ),
+        (completion("<b>7</b>"), "<b>7</b>", "stop"),
+        (completion("", "refusal"), "", "refused"),
         (completion("Write <think> first."), "Write <think> first.", "stop"),
         (completion(None, refusal="I cannot."), "", "refused"),
         (completion("", "content_filter"), "", "refused"),
@@ -240,7 +278,8 @@ def test_a_reply_is_read_without_its_reasoning(serve, model_at, response, text, 
 
 
 @pytest.mark.parametrize(
-    "words", ["Lower max_completion_tokens: the maximum context length is 8", "Not this one"]
+    "words",
+    ["Lower max_completion_tokens: the maximum context length is 8", "The input was flagged"],
 )
 def test_a_rejected_prompt_fails_alone_until_the_server_takes_it(serve, model_at, words):
     server = serve(lambda body: error(400, words) if echo(body) == "0" else echo(body))
@@ -251,6 +290,45 @@ def test_a_rejected_prompt_fails_alone_until_the_server_takes_it(serve, model_at
     assert words in reply.detail
     server.script = echo
     assert model_at(server).complete(ask(0)).text == "0"
+
+
+def test_a_tag_that_the_prompt_asks_for_as_a_field_is_kept(serve, model_at):
+    model = model_at(serve(echo))
+    fields = "<reasoning>so</reasoning><answer>7</answer>"
+    assert model.complete(ask(fields)).text == fields
+    assert model.complete(ask("<thinking>so</thinking>7")).text == "7"
+    assert model.complete(ask("<thinking>so</thinking>8", native=object())).text != "8"
+
+
+@pytest.mark.parametrize("query", ["k=ab1", "sig=s3cr%2Bt", "tok3n"])
+def test_a_short_secret_in_the_query_is_never_shown(serve, model_at, query):
+    secret = query.rpartition("=")[2]
+    server = serve(in_turn(error(401, f"Bad: /v1?{query}, read as {unquote(secret)}")))
+    with pytest.raises(ModelError, match="Bad: /v1") as raised:
+        model_at(f"{server.url}?{query}").complete(ask())
+    assert secret not in str(raised.value) and unquote(secret) not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        error(400, "No: “Ada” (Lovelace)", code="bad_thing"),
+        error(400, "top_k is wrong for Ada"),
+        error(401, "Ada"),
+        error(400, "The prompt is too long: Ada"),
+        Raw(500, "<p>Ada"),
+        completion(None, refusal="Not for Ada."),
+    ],
+)
+def test_a_private_run_never_shows_the_servers_words(serve, model_at, response):
+    model = model_at(serve(in_turn(response)), private=True)
+    try:
+        shown = str(model.complete(ask(params={"top_k": 1})))
+    except (ModelError, NoReplyError) as raised:
+        shown = "".join(format_exception(raised)) + model.last_error
+        assert str(response.status) in shown
+    assert "withheld" in shown
+    assert "Ada" not in shown and "Lovelace" not in shown
 
 
 def test_only_its_own_key_goes_to_a_base_url(serve, model_at, monkeypatch):

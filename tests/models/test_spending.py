@@ -1,5 +1,6 @@
 """The cache and the caps: nothing is paid for twice, and nothing past a cap."""
 
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ from threading import Event
 
 import pytest
 from asking import SCHEMA, ask, ask_all, echo, numbers
-from scripted import completion, error, in_turn
+from scripted import Raw, completion, error, in_turn
 
 from promptlift.errors import PromptliftError
 from promptlift.models import CapReachedError, Ledger, ModelError, NoReplyError, Price
@@ -115,6 +116,62 @@ def test_the_cap_on_cost_holds_and_is_used(serve, model_at, usage):
     assert any(isinstance(each, CapReachedError) for each in outcomes)
     assert model.ledger.cost == pytest.approx(len(server.requests) * model.price.cost(*usage))
     assert 0.38 < model.ledger.cost <= 0.5
+
+
+def counted(response, **usage):
+    return Raw(response.status, response.body | {"usage": usage})
+
+
+@pytest.mark.parametrize(
+    ("response", "tokens"),
+    [
+        (counted(completion("7"), prompt_tokens=40, completion_tokens=10, total_tokens=950), 910),
+        (counted(completion("7", reasoning_content="so, " * 900)), 901),
+        (completion(f"<think>{'so, ' * 900}</think>7", usage=(40, 901)), 901),
+        (error(400, "Could not finish the message because max_tokens was reached."), 512),
+    ],
+)
+def test_reasoning_is_billed_however_it_is_reported(serve, model_at, response, tokens):
+    server = serve(in_turn(response))
+    model = model_at(server, price="0,1000")
+    assert not model.thinks
+    reply = model.complete(ask())
+    assert (reply.output_tokens, model.cost(reply)) == (tokens, pytest.approx(tokens / 1000))
+    assert (model.ledger.cost, model.thinks) == (model.cost(reply), True)
+    assert reply.reasoning_tokens == min(tokens, 900)
+    assert reply.finish == ("stop" if reply.text else "length")
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("limit", [512, None])
+def test_the_cap_holds_where_reasoning_is_billed_past_the_limit(serve, model_at, seed, limit):
+    def think(body):
+        Event().wait(0.005)
+        thought = random.Random(f"{seed} {echo(body)}").randint(300, 1800) if billed else 300
+        billed.append((50 + thought) * 20e-6)
+        usage = {"prompt_tokens": 40, "completion_tokens": 10, "total_tokens": 50 + thought}
+        return counted(completion("7"), **usage)
+
+    billed = []
+    model = model_at(serve(think), price="20", ledger=Ledger(max_cost=0.5))
+    ask_all(model, numbers(100), max_tokens=limit)
+    assert 0.3 < sum(billed) == pytest.approx(model.ledger.cost)
+    assert sum(billed) <= 0.5
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        completion("half", "error", (40, 60)),
+        counted(Raw(body={"choices": []}), prompt_tokens=40, completion_tokens=60),
+        counted(error(200, "broke", code=502), prompt_tokens=40, completion_tokens=60),
+    ],
+)
+def test_a_failed_call_that_is_billed_counts(serve, model_at, failure):
+    model = model_at(serve(in_turn(failure, "7")), price="1000")
+    assert model.complete(ask()).text == "7"
+    assert (model.ledger.tokens, model.ledger.cost) == (115, pytest.approx(0.115))
+    assert (model.ledger.failed, model.base_url in model.last_error) == (1, True)
 
 
 def test_a_cap_on_cost_needs_a_price(serve, model_at):

@@ -1,9 +1,10 @@
 import pytest
-from asking import ask, ask_all, echo, numbers
+from asking import CHAT, TOOL, ask, ask_all, echo, numbers
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from scripted import Raw, error, in_turn
+from scripted import Raw, calling, error, in_turn
 
 from promptlift.errors import PromptliftError
+from promptlift.models import Request
 
 
 def spans(collector):
@@ -40,6 +41,26 @@ def test_each_call_sent_is_a_span(serve, model_at, collector, trace, path, autho
     assert answered["llm.output_messages.0.message.content"] == "7"
     assert answered["llm.token_count.total"] == 15
     assert answered["llm.cost.total"] == pytest.approx(15e-6)
+
+
+def test_settings_meant_for_another_collector_are_not_used(serve, model_at, collector, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "x-vendor-key=secret")
+    monkeypatch.setenv("OTEL_TRACES_SAMPLER", "always_off")
+    monkeypatch.setenv("OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT", "2")
+    with model_at(serve(echo), trace="langfuse") as model:
+        model.complete(ask())
+    assert [span["output.value"] for span in spans(collector)] == ["question"]
+    assert "secret" not in str(collector.headers[0])
+
+
+def test_a_span_holds_tools_and_calls_but_no_image(serve, model_at, collector):
+    with model_at(serve(in_turn(calling("weather", {}))), trace="phoenix") as model:
+        model.complete(Request(CHAT, tools=[TOOL], params={"top_k": 3}, native=object()))
+    (span,) = spans(collector)
+    assert span["llm.output_messages.0.message.tool_calls.0.tool_call.function.name"] == "weather"
+    assert "weather" in span["llm.tools.0.tool.json_schema"]
+    assert "top_k" in span["llm.invocation_parameters"]
+    assert "base64" not in str(span)
 
 
 def test_tracing_is_off_unless_asked_for(serve, model_at, collector):

@@ -8,11 +8,11 @@ from promptlift.models.call import (
     Reply,
     Request,
 )
-from promptlift.models.chat import response_format
 from promptlift.models.gateway import Model
 from promptlift.models.ledger import Ledger
 from promptlift.models.messages import assistant_turn, estimate_tokens
 from promptlift.models.prices import Price
+from promptlift.models.schemas import response_format
 from promptlift.models.spec import ModelSpec
 
 __all__ = [

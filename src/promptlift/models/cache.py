@@ -6,9 +6,14 @@ from threading import Lock
 
 from promptlift.database import connect
 from promptlift.models.call import Reply, Request
+from promptlift.models.failures import BAD_PROMPT, is_passing, parse_json
 from promptlift.paths import home
 
 MIGRATIONS = ["CREATE TABLE replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID"]
+KEEP = """INSERT INTO replies VALUES (?, ?) ON CONFLICT DO UPDATE SET reply = excluded.reply
+    WHERE NOT json_valid(reply)
+    OR json_extract(reply, '$.model') IS NOT json_extract(excluded.reply, '$.model')"""
+"""The first reply stays, unless it is damaged, of another model or of the first release."""
 TUPLES = ("quirks", "tool_calls")
 
 
@@ -36,10 +41,7 @@ class Cache:
                 return self._memory.get(key)
             found = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,))
             row = found.fetchone()
-        if row is None:
-            return None
-        fields = json.loads(row[0])
-        return Reply(**fields | {name: tuple(fields.get(name, ())) for name in TUPLES})
+        return row and _read(row[0])
 
     def put(self, key: bytes, reply: Reply, *, lasting: bool) -> Reply:
         """Keep a reply, and return the one to use."""
@@ -48,7 +50,7 @@ class Cache:
             if self._database is None or not lasting:
                 self._memory[key] = reply
             else:
-                self._database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", row)
+                self._database.execute(KEEP, row)
         return reply
 
     def close(self) -> None:
@@ -56,3 +58,20 @@ class Cache:
             if self._database is not None:
                 self._database.close()
                 self._database = None
+
+
+def _read(stored: str) -> Reply | None:
+    fields = parse_json(stored)
+    if not isinstance(fields, dict):
+        return None
+    reply = Reply(**fields | {name: tuple(fields.get(name, ())) for name in TUPLES})
+    # The first release named no model, and stored any 400 as a rejection.
+    is_doubtful = reply.finish == "rejected" and "model" not in fields
+    return None if is_doubtful and not _blames_prompt(reply) else reply
+
+
+def _blames_prompt(reply: Reply) -> bool:
+    was_cut_by_ollama = reply.input_tokens > 0
+    return was_cut_by_ollama or bool(
+        BAD_PROMPT.search(reply.detail) and not is_passing(reply.detail)
+    )

@@ -19,6 +19,8 @@ FINISHES: dict[str, Finish] = {
     "refusal": "refused",
 }
 """What a chat completion's `finish_reason` means, where it is not `stop`."""
+SCHEMAS_OFF = "response_format"
+"""A quirk of the first release, in which one refused schema turned off all the others."""
 BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
 """The reasons by which a server says that it failed in mid-reply."""
 

@@ -1,33 +1,36 @@
-"""OpenAI's chat completions format, which compatible servers and LiteLLM both speak."""
+"""OpenAI's chat completions format, in which a request to any server but Ollama is first worded."""
 
 import logging
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
-from promptlift.models.call import BROKEN_OFF, FINISHES, Reply, Request
-from promptlift.models.failures import AdaptedError, AttemptError, StatusError
-from promptlift.models.messages import calls_of, estimate_tokens, text_of
-from promptlift.models.ollama import CUT_PROMPT, looks_cut
+from promptlift.models.call import SCHEMAS_OFF, Reply, Request
+from promptlift.models.completion import bill_of, no_completion, read_completion
+from promptlift.models.failures import AdaptedError, AttemptError, StatusError, param_error
+from promptlift.models.messages import estimate_tokens, text_of
 from promptlift.models.provider import Provider
+from promptlift.models.schemas import digest, response_format
 
 PATH = "/chat/completions"
 TIMEOUT_SECONDS = 180
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
+JSON_MODE = {"type": "json_object"}
+CUT_OFF = re.compile(r"could not finish the message because max_tokens", re.IGNORECASE)
+NO_ROUTE = "no endpoints found that can handle the requested parameters"
+"""OpenRouter's words, under status 404."""
 # A field that some servers refuse, and how they say so. A refused field is a quirk of the server.
 REFUSALS = {
     "max_tokens": re.compile(r"max_completion_tokens"),
     "temperature": re.compile(
         r"^(?=.*temperature).*(unsupported|n[o']t support|only (the default|1)|deprecated)", re.I
     ),
-    "response_format": re.compile(r"response[_ ]format|json[_ ]schema|structured output", re.I),
-}
-STRICT_KEYWORDS = {
-    *("type", "title", "description", "enum", "const", "anyOf", "$ref", "$defs", "items"),
-    *("properties", "required", "additionalProperties", "pattern", "minItems", "maxItems"),
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    "response_format": re.compile(
+        rf"response[_ ]?(format|schema)|json[_ ]?schema|structured output|{NO_ROUTE}"
+        r"|output_(config\.)?format|schema is too complex|grammar is too large",
+        re.IGNORECASE,
+    ),
 }
 
 logger = logging.getLogger(__name__)
@@ -39,42 +42,89 @@ class ChatProvider(Provider):
     server: str
     key_fix: str
     name_fix: str
-    _adapting = Lock()
+
+    def __init__(self) -> None:
+        self._schemas_taken: dict[str, bool] = {}
+        """The server's first answer to each schema, by its digest."""
+        self._adapting = Lock()
 
     @property
     def settings(self) -> dict[str, Any]:
-        return settings_for(self.quirks)
+        refused = sorted(name for name, taken in self._schemas_taken.copy().items() if not taken)
+        return self._wording() | ({"refused_schemas": refused} if refused else {})
+
+    def refuses(self, schema: dict[str, Any]) -> bool:
+        return self._schemas_taken.get(digest(schema)) is False
+
+    def recall(self, request: Request, reply: Reply) -> None:
+        self.quirks |= set(reply.quirks) - {SCHEMAS_OFF}
+        if request.schema is not None and reply.finish != "rejected":
+            self._schemas_taken.setdefault(digest(request.schema), not reply.unconstrained)
 
     def send(self, request: Request) -> Reply:
-        quirks = self.quirks
-        fields = chat_fields(request, settings_for(quirks))
+        unconstrained = request.schema is not None and self.refuses(request.schema)
+        quirks = tuple(sorted(self.quirks))
+        fields = chat_fields(request, self._wording() | {"send_schema": not unconstrained})
         try:
-            return _read(self.post(fields), request, quirks)
+            completion = self.post(fields)
         except StatusError as error:
-            error.check_params(self.server, request.params)
-            if not self._adapt(error, fields.keys() - (request.params or {}).keys()):
-                return error.as_rejection(self.server, key_fix=self.key_fix, name_fix=self.name_fix)
-            if error.sent:
-                raise AdaptedError(error.text) from None
+            reply = self._reply_in(error, request, fields)
+        else:
+            if not (read := read_completion(completion, request)):
+                raise no_completion(self.server, completion, request)
+            reply = read
+        if reply is None:
             return self.send(request)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise AttemptError(f"{self.server} answered with no completion.") from None
+        reply = reply._replace(unconstrained=unconstrained, quirks=quirks)
+        self.recall(request, reply)
+        return reply
 
     @abstractmethod
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
         """Send these fields with the model's name, and return the completion."""
 
-    def _adapt(self, error: StatusError, fields: set[str]) -> bool:
-        if error.status not in (400, 422) or error.blames_prompt:
+    def _wording(self) -> dict[str, Any]:
+        settings = settings_for(self.quirks)
+        if "deepseek" in self.identity.lower() and "json_mode" not in self.quirks:
+            settings["json_mode"] = True
+        if "openrouter" in self.identity:
+            settings["require_parameters"] = True
+        return settings
+
+    def _reply_in(self, error: StatusError, request: Request, sent: dict[str, Any]) -> Reply | None:
+        """The reply that an error stands for, or None if the request can go now, reworded."""
+        if CUT_OFF.search(error.text):
+            read, spent = estimate_tokens(request.messages, request.tools), request.token_limit or 0
+            return Reply("", "length", error.text, read, spent, reasoning_tokens=spent)
+        error.check_params(self.server, request.params)
+        if self._adapt(error, request, sent):
+            if error.sent:
+                raise AdaptedError(error.said_by(self.server)) from None
+            return None
+        if request.params and NO_ROUTE in error.text.lower():
+            raise param_error(self.name, request.params, "None of its hosts takes them all.")
+        error.billed = bill_of({"usage": error.usage}, request)
+        return error.as_rejection(self.server, key_fix=self.key_fix, name_fix=self.name_fix)
+
+    def _adapt(self, error: StatusError, request: Request, sent: dict[str, Any]) -> bool:
+        if error.blames_prompt or not (
+            error.status in (400, 422) or NO_ROUTE in error.text.lower()
+        ):
             return False
-        for field, refusal in REFUSALS.items():
-            if field in fields and refusal.search(error.text):
-                with self._adapting:
-                    if field == "temperature" and field not in self.quirks:
-                        logger.warning("%s takes no temperature, so it uses its own.", self.name)
-                    self.quirks |= {field}
-                return True
-        return False
+        ours = sent.keys() - (request.params or {}).keys()
+        field = next((f for f in REFUSALS if f in ours and REFUSALS[f].search(error.text)), None)
+        if field is None:
+            return False
+        if field == "response_format" and sent[field] != JSON_MODE:
+            if self._schemas_taken.setdefault(digest(request.schema or {}), False):
+                # The server has taken this schema before, so no arm may lose it now.
+                raise AttemptError(error.said_by(self.server))
+            return True
+        with self._adapting:
+            if field == "temperature" and field not in self.quirks:
+                logger.warning("%s takes no temperature, so it uses its own.", self.name)
+            self.quirks |= {"json_mode" if field == "response_format" else field}
+        return True
 
 
 def without_path(url: str) -> str:
@@ -82,41 +132,11 @@ def without_path(url: str) -> str:
     return re.sub(rf"{PATH}/?(?=$|\?)", "", url.strip())
 
 
-def response_format(schema: dict[str, Any]) -> dict[str, Any]:
-    """The `response_format` that asks for this schema: strict, where OpenAI's rules allow it."""
-    strict = schema.get("type") == "object" and all(map(_allows_strict, _subschemas(schema)))
-    return {
-        "type": "json_schema",
-        "json_schema": {"name": "answer", "schema": schema, "strict": strict},
-    }
-
-
-def _subschemas(schema: Any) -> Iterator[Any]:
-    yield schema
-    if isinstance(schema, dict):
-        named = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
-        items = [schema["items"]] if "items" in schema else []
-        for child in (*named, *items, *schema.get("anyOf", ())):
-            yield from _subschemas(child)
-
-
-def _allows_strict(schema: Any) -> bool:
-    if not isinstance(schema, dict) or not schema.keys() <= STRICT_KEYWORDS:
-        return False
-    types = schema.get("type", ())
-    if "object" in types:
-        all_required = set(schema.get("required", ())) == set(schema.get("properties", ()))
-        return all_required and schema.get("additionalProperties") is False
-    if "array" in types:
-        return "items" in schema
-    return bool(types) or "anyOf" in schema or "$ref" in schema
-
-
 def settings_for(quirks: frozenset[str] = frozenset()) -> dict[str, Any]:
     return {
         "token_limit_field": "max_completion_tokens" if "max_tokens" in quirks else "max_tokens",
         "send_temperature": "temperature" not in quirks,
-        "send_schema": "response_format" not in quirks,
+        "send_schema": True,
     }
 
 
@@ -128,35 +148,25 @@ def chat_fields(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
         fields["temperature"] = request.temperature
     if request.max_tokens is not None and params.keys().isdisjoint(LIMIT_FIELDS):
         fields[settings["token_limit_field"]] = request.max_tokens
-    if request.schema is not None and settings["send_schema"]:
-        fields["response_format"] = response_format(request.schema)
+    if form := _answer_form(request, settings):
+        fields["response_format"] = form
     if request.tools:
         fields["tools"] = request.tools
-    return fields | params
+    fields |= params
+    if settings.get("require_parameters") and (form or params):
+        # Else OpenRouter may choose a host that ignores them.
+        fields["provider"] = {"require_parameters": True} | params.get("provider", {})
+    return fields
 
 
-def _read(completion: dict[str, Any], request: Request, quirks: frozenset[str]) -> Reply:
-    choice = completion["choices"][0]
-    message, reason = choice["message"], choice.get("finish_reason")
-    text, refusal, calls = text_of(message), message.get("refusal") or "", calls_of(message)
-    if reason in BROKEN_OFF or choice.get("error") or not (text or calls or refusal or reason):
-        raise ValueError("The server failed while it wrote the reply.")
-    usage = completion.get("usage") or {}
-    input_tokens = int(
-        usage.get("prompt_tokens") or estimate_tokens(request.messages, request.tools)
-    )
-    output_tokens = int(usage.get("completion_tokens") or (len(text) + 3) // 4)
-    # Ollama's compatible endpoint cannot be told to refuse a prompt that overflows its window.
-    if completion.get("system_fingerprint") == "fp_ollama" and looks_cut(request, input_tokens):
-        return Reply("", "rejected", CUT_PROMPT, input_tokens, output_tokens)
-    return Reply(
-        text,
-        "refused" if refusal else FINISHES.get(reason, "stop"),
-        str(refusal),
-        input_tokens,
-        output_tokens,
-        unconstrained=request.schema is not None and "response_format" in quirks,
-        quirks=tuple(sorted(quirks)),
-        tool_calls=calls,
-        model=str(completion.get("model") or ""),
-    )
+def _answer_form(request: Request, settings: dict[str, Any]) -> dict[str, Any] | None:
+    if (schema := request.schema) is None:
+        return None
+    refused = settings.get("refused_schemas")
+    if settings["send_schema"] and not (refused and digest(schema) in refused):
+        return response_format(schema)
+    # JSON mode gives an object, and is refused unless the prompt has the word.
+    if settings.get("json_mode") and schema.get("type") == "object":
+        has_word = any("json" in text_of(message).lower() for message in request.messages)
+        return JSON_MODE if has_word else None
+    return None

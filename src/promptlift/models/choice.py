@@ -2,9 +2,7 @@
 
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
-from promptlift.models.failures import param_error
 from promptlift.models.hosted import Hosted
-from promptlift.models.messages import text_of
 from promptlift.models.ollama import Ollama, running_chat_models
 from promptlift.models.provider import Provider, Traits
 from promptlift.models.replicas import Replicas
@@ -12,7 +10,7 @@ from promptlift.models.services import SERVICES
 from promptlift.models.spec import ModelSpec
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
-EMBEDDED_MAX_TOKENS = 1024
+BETTER_MODEL = "local/ibm-granite/granite-3.3-2b-instruct"
 PROVIDERS = tuple(f"{name}/" for name in ("local", "ollama", *SERVICES))
 """The starts of a model's name that are known to say who serves it."""
 
@@ -34,6 +32,7 @@ class InProcess(Provider):
 
     kind = "embedded"
     remote = False
+    limit_covers_reasoning = True
     traits = Traits(takes_tools=False, takes_images=False)
 
     def __init__(self, name: str) -> None:
@@ -45,21 +44,10 @@ class InProcess(Provider):
         self.concurrency = self._engine.concurrency
         self.description = f"{name}, embedded"
         if name == DEFAULT_MODEL:
-            self.description += " (a demo-size model: choose your own with --model)"
+            self.description += f" (a demo-size model: a better one is --model {BETTER_MODEL})"
 
     def send(self, request: Request) -> Reply:
-        params = dict(request.params or {})
-        seed = params.pop("seed", 0)
-        if params:
-            raise param_error(self.name, params, "The embedded engine has no such setting.")
-        plain = Request(
-            [{"role": each["role"], "content": text_of(each)} for each in request.messages],
-            request.schema,
-            request.temperature or 0.0,
-            request.max_tokens or EMBEDDED_MAX_TOKENS,
-            request.sample + seed,
-        )
-        return self._engine.send(plain)
+        return self._engine.send(request)
 
     def abandon(self) -> None:
         self._engine.close()  # Else Ctrl-C would wait for a whole batch, or for a download.

@@ -15,6 +15,7 @@ class Compatible(ChatProvider):
     name_fix = "Check --model, and that --base-url is what comes before /chat/completions (…/v1)."
 
     def __init__(self, name: str, spec: ModelSpec) -> None:
+        super().__init__()
         key = read_key(KEY_VARIABLE) if spec.send_key else None
         urls = map(without_path, spec.base_urls)
         self.endpoints = [Endpoint(url, key) for url in dict.fromkeys(urls)]

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
 from io import BytesIO
 from threading import current_thread, main_thread
 from typing import NamedTuple
@@ -12,7 +10,7 @@ import pycurl
 
 CONNECT_SECONDS = 10
 MAX_RESPONSE_BYTES = 64 * 2**20
-OPEN_FILES = 8192
+BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 class Response(NamedTuple):
@@ -32,7 +30,6 @@ class Connection:
     def __init__(self, headers: Mapping[str, str], proxy: str, *, is_secure: bool) -> None:
         self.was_sent = False
         """Whether the latest request left, and so may be billed."""
-        _allow_many_files()
         self._curl = curl = pycurl.Curl()
         lines = [f"{name}: {value}" for name, value in headers.items()]
         curl.setopt(pycurl.HTTPHEADER, [*lines, "Expect:"])
@@ -77,18 +74,8 @@ class Connection:
 
         paths = get_default_verify_paths()
         self._curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
-        self._curl.setopt(pycurl.CAINFO, os.fsencode(paths.cafile or certifi.where()))
+        named = (os.environ.get(variable) for variable in BUNDLE_VARIABLES)
+        bundle = next(filter(None, [*named, paths.cafile]), None) or certifi.where()
+        self._curl.setopt(pycurl.CAINFO, os.fsencode(bundle))
         if paths.capath:
             self._curl.setopt(pycurl.CAPATH, os.fsencode(paths.capath))
-
-
-@cache
-def _allow_many_files() -> None:
-    """Each connection holds several descriptors, and a process may start with only 256."""
-    with suppress(ImportError, ValueError):  # Windows has no such limit.
-        from resource import RLIM_INFINITY, RLIMIT_NOFILE, getrlimit, setrlimit
-
-        soft, hard = getrlimit(RLIMIT_NOFILE)
-        if soft != RLIM_INFINITY and soft < OPEN_FILES:
-            most = OPEN_FILES if hard == RLIM_INFINITY else min(OPEN_FILES, hard)
-            setrlimit(RLIMIT_NOFILE, (most, hard))

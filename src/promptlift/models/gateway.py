@@ -1,7 +1,5 @@
 """The gateway: every call to a model goes through `Model.complete`."""
 
-import json
-import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from copy import copy
@@ -10,24 +8,34 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
 
 from promptlift.errors import PromptliftError
+from promptlift.models.bounds import Bounds
 from promptlift.models.cache import Cache
-from promptlift.models.call import ModelError, NoReplyError, Reply, Request
+from promptlift.models.call import SCHEMAS_OFF, ModelError, NoReplyError, Reply, Request
 from promptlift.models.choice import choose_provider
-from promptlift.models.failures import AdaptedError, TimedOutError, UnreachableError, param_error
+from promptlift.models.endpoint import most_connections
+from promptlift.models.failures import (
+    AdaptedError,
+    AttemptError,
+    TimedOutError,
+    UnreachableError,
+    param_error,
+)
 from promptlift.models.ledger import Ledger
-from promptlift.models.messages import images_of, without_images
+from promptlift.models.messages import images_of
 from promptlift.models.prices import Price
+from promptlift.models.private import withhold_words, without_words
 from promptlift.models.provider import Provider
 from promptlift.models.retries import with_retries
+from promptlift.models.schemas import breaks
 from promptlift.models.spec import ModelSpec
+from promptlift.models.swaps import SwapGuard
+from promptlift.models.thoughts import without_thoughts
 from promptlift.models.throttle import Throttle
 
 if TYPE_CHECKING:
     from promptlift.models.tracing import Tracer
 
 OWN_FIELDS = ("model", "messages", "tools", "stream", "n")
-UNLIMITED_TOKENS = 1024
-THINKING = re.compile(r"\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
 
 
 class Model:
@@ -42,7 +50,7 @@ class Model:
     ) -> None:
         """A `provider` is only borrowed: it stays open for the next run."""
         self._owns_provider = provider is None
-        provider = self._provider = provider or choose_provider(spec)
+        provider = self.provider = provider or choose_provider(spec)
         self.spec = spec
         self.ledger = ledger
         self.name = provider.name
@@ -55,9 +63,16 @@ class Model:
         self.price = provider.price if spec.price is None else Price.parse(spec.price)
         if self.remote or self.price:
             ledger.enrol(self.name, priced=self.price is not None)
+        self.last_error: str | None = None
+        """The server's latest complaint."""
+        self.ignores_schemas = False
+        """Whether a finished reply has broken a schema that the server had taken."""
         self._tracer = _tracer(spec, self.name, self.price)
         self._cache = cache(self.identity, on_disk=spec.cache)
-        self._throttle = Throttle(self.concurrency)
+        self._swaps = SwapGuard(self.name, self._cache)
+        self._bounds = Bounds(provider)
+        slots = self.concurrency if self.kind == "embedded" else most_connections()
+        self._throttle = Throttle(min(self.concurrency, slots))
         self._pending: dict[bytes, Future[Reply]] = {}
         self._loaded = self._closed = False
         self._lock, self._loading = Lock(), Lock()
@@ -71,12 +86,12 @@ class Model:
     @property
     def settings(self) -> dict[str, Any]:
         """What an export needs to send the same request. Read it after the calls."""
-        return self._provider.settings
+        return self.provider.settings
 
     @property
     def thinks(self) -> bool:
-        """Whether the model is known to reason before it answers."""
-        return self._provider.traits.thinks
+        """Whether the model is known to reason before it answers, from its listing or a reply."""
+        return self._bounds.seen_reasoning or self.provider.traits.thinks
 
     def complete(self, request: Request) -> Reply:
         """The model's reply, from the cache if it is there. Safe to call from many threads.
@@ -87,46 +102,44 @@ class Model:
         with self._lock:
             self._throttle.check_stopped()
             twin = self._pending.get(key)
-            reply = None if twin else self._cache.get(key)
+            reply = None if twin else self._stored(key, request)
             if not twin and not reply:
                 self._pending[key] = Future()
         if twin:
             reply = self._wait_for(twin)
-        return self._reuse(reply) if reply else self._fetch(key, request)
+        reply = self._reuse(request, reply) if reply else self._fetch(key, request)
+        return without_words(reply) if self.spec.private else reply
 
     def cached(self, request: Request) -> bool:
-        return self._cache.get(self._cache.key(request)) is not None
+        return self._stored(self._cache.key(request), request, using=False) is not None
 
     def cost(self, reply: Reply) -> float | None:
         """What a reply cost in dollars when it was sent, or None if the price is unknown."""
         return self.price and self.price.of(reply)
 
     def worst_cost(self, request: Request) -> float:
-        """The most that a call can cost, which it reserves: a token is at least one byte."""
+        """The most that a call can cost, which it reserves. Replies that reason may raise it."""
         if self.price is None:
             return 0.0
-        sent = [without_images(request.messages), request.schema, *(request.tools or ())]
-        size = len(json.dumps(sent, ensure_ascii=False).encode(errors="replace"))
-        if images := sum(len(images_of(message)) for message in request.messages):
-            size += images * self._provider.traits.most_image_tokens
-        return self.price.at_most(size, request.token_limit or UNLIMITED_TOKENS)
+        bounds = self._bounds
+        return self.price.at_most(bounds.input_tokens(request), bounds.output_tokens(request))
 
     def require(self, tools: bool = False, images: bool = False) -> None:
         """Raise a ModelError if the model is known not to take what the requests will hold."""
-        if tools and not self._provider.traits.takes_tools:
+        if tools and not self.provider.traits.takes_tools:
             raise ModelError(f"{self.name} takes no tool definitions. Choose a model that does.")
-        if images and not self._provider.traits.takes_images:
+        if images and not self.provider.traits.takes_images:
             raise ModelError(f"{self.name} takes no images. Choose a model that does.")
 
     def check(self) -> None:
         """Raise a ModelError for a missing key, before another model's calls are paid for."""
-        self._provider.check()
+        self.provider.check()
 
     def cancel(self) -> None:
         """Fail waiting and later calls with NoReplyError. A server's replies are still cached."""
         self._throttle.stop(NoReplyError("The run was stopped. Run it again to resume."))
         if self._owns_provider:
-            self._provider.abandon()
+            self.provider.abandon()
 
     def close(self) -> None:
         self.cancel()
@@ -147,22 +160,36 @@ class Model:
                 raise copy(error)
             return twin.result()
 
-    def _reuse(self, reply: Reply) -> Reply:
+    def _stored(self, key: bytes, request: Request, *, using: bool = True) -> Reply | None:
+        if (reply := self._cache.get(key)) is None:
+            return None
+        may_lack_schema_wrongly = request.schema is not None and SCHEMAS_OFF in reply.quirks
+        if may_lack_schema_wrongly and not self.provider.refuses(request.schema or {}):
+            return None
+        if not self._swaps.admits(reply, using=using):
+            return None
+        reply = without_thoughts(reply, request)
+        self._bounds.note(request, reply)
+        return reply
+
+    def _reuse(self, request: Request, reply: Reply) -> Reply:
         self.ledger.count_cached()
         self._throttle.answered = True
-        if reply.quirks:
-            self._provider.quirks |= set(reply.quirks)
+        self.provider.recall(request, reply)
+        self._note_schema(request, reply)
         return reply
+
+    def _note_schema(self, request: Request, reply: Reply) -> None:
+        is_held = reply.finish == "stop" and not (reply.unconstrained or reply.tool_calls)
+        if is_held and request.schema and self.kind != "embedded" and not self.ignores_schemas:
+            self.ignores_schemas |= breaks(reply.text, request.schema)
 
     def _fetch(self, key: bytes, request: Request) -> Reply:
         future = self._pending[key]
         try:
             self._check(request)
             self._load()
-            reply = with_retries(lambda: self._attempt(request), self._throttle)
-            # A user's own server may be restarted with a larger window, and a rejection is free.
-            lasting = reply.finish != "rejected" or self.kind != "compatible"
-            reply = self._cache.put(key, reply, lasting=lasting)
+            reply = with_retries(lambda: self._answer(key, request), self._throttle)
             future.set_result(reply)
             return reply
         except BaseException as error:
@@ -185,44 +212,84 @@ class Model:
     def _load(self) -> None:
         with self._loading:
             if not self._loaded:
-                self._provider.check()
-                self._provider.load()
+                self.provider.check()
+                self.provider.load()
                 self._loaded = True
 
+    def _answer(self, key: bytes, request: Request) -> Reply:
+        try:
+            reply = self._swaps.named(self._attempt(request))
+        except AdaptedError:
+            if stored := self._stored(key, request):  # It was held back for lacking its schema.
+                return self._reuse(request, stored)
+            raise
+        # A user's own server may be restarted with a larger window, and a rejection is free.
+        lasting = reply.finish != "rejected" or self.kind not in ("compatible", "dspy")
+        kept = self._cache.put(key, reply, lasting=lasting)
+        try:
+            self._swaps.check(reply)
+        except NoReplyError as error:
+            self._throttle.stop(error)
+            raise
+        self._note_schema(request, kept)
+        return kept
+
     def _attempt(self, request: Request) -> Reply:
-        bound = 0.0 if self.ledger.max_cost is None else self.worst_cost(request)
-        self.ledger.reserve(bound, self._throttle.check_stopped)
+        bound = self._reserve(request)
         started = perf_counter()
         try:
-            reply = self._provider.send(request)
+            reply = self.provider.send(request)
         except BaseException as error:
-            sent = not isinstance(error, UnreachableError)
-            self.ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
-            if sent and not isinstance(error, AdaptedError):
-                self.ledger.count_failed()
-            if self._tracer and sent:
+            if self.spec.private:
+                withhold_words(error)
+            self._book_failure(request, bound, error)
+            if self._tracer and not isinstance(error, UnreachableError):
                 self._tracer.record(request, error, perf_counter() - started)
             raise
-        seconds = reply.seconds or perf_counter() - started
-        reply = reply._replace(text=_answer(reply.text), seconds=seconds)
-        self.ledger.settle(bound, reply, self.cost(reply) or 0.0)
+        storable = reply.text.encode(errors="replace").decode()
+        reply = reply._replace(text=storable, seconds=reply.seconds or perf_counter() - started)
+        reply = without_thoughts(reply, request)
+        self._book(request, bound, reply)
         if self._tracer:
-            self._tracer.record(request, reply, seconds)
+            self._tracer.record(request, reply, reply.seconds)
         return reply
+
+    def _reserve(self, request: Request) -> float:
+        if self.ledger.max_cost is None:
+            self.ledger.reserve(0.0, self._throttle.check_stopped)
+            return 0.0
+        while True:
+            bound = self.worst_cost(request)
+            self.ledger.reserve(bound, self._throttle.check_stopped)
+            if self.worst_cost(request) <= bound:
+                return bound
+            self.ledger.release(bound, sent=False)  # While it waited, a reply raised the bound.
+
+    def _book(self, request: Request, bound: float, reply: Reply) -> None:
+        self._bounds.note(request, reply)
+        if self.price and (reply.cache_read_tokens or reply.cache_write_tokens):
+            self.ledger.count_saving(self.price.saving(reply))
+        self.ledger.settle(bound, reply, self.cost(reply) or 0.0)
+
+    def _book_failure(self, request: Request, bound: float, error: BaseException) -> None:
+        sent = not isinstance(error, UnreachableError)
+        if isinstance(error, AttemptError) and error.billed:
+            self._book(request, bound, error.billed)
+        else:
+            self.ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
+        if isinstance(error, AdaptedError):
+            return
+        if sent:
+            self.ledger.count_failed()
+        if isinstance(error, AttemptError | ModelError):
+            self.last_error = str(error)
 
     def _release(self) -> None:
         self._cache.close()
         if self._owns_provider:
-            self._provider.close()
+            self.provider.close()
         if self._tracer:
             self._tracer.close()
-
-
-def _answer(text: str) -> str:
-    """The reply without a reasoning model's leading thoughts, as text that can be stored."""
-    if thinking := THINKING.match(text):
-        text = text[thinking.end() :]
-    return text.encode(errors="replace").decode()
 
 
 def _tracer(spec: ModelSpec, name: str, price: Price | None) -> "Tracer | None":

@@ -24,6 +24,7 @@ class Hosted(ChatProvider):
     name_fix = "Check --model against the provider's list of models."
 
     def __init__(self, name: str, spec: ModelSpec) -> None:
+        super().__init__()
         self.name = _with_provider(name)
         self._provider = self.name.partition("/")[0]
         stems = SERVICES.get(self._provider, Service((self._provider.upper(),))).stems

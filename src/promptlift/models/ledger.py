@@ -26,13 +26,20 @@ class Ledger:
         self.cached = 0
         self.input_tokens = 0
         self.output_tokens = 0
+        self.reasoning_tokens = 0
+        """Those of the output that went on reasoning."""
+        self.cache_read_tokens = 0
+        """Those of the input that a provider read from its own cache."""
+        self.saved = 0.0
+        """Dollars that providers' caches saved, less the extra cost of writing to them."""
         self.seconds = 0.0
         """The sum of the calls' own durations."""
         self._spent = 0.0
         self._prices_known: set[bool] = set()
         self._reserved: list[float] = []
         self._maybe_billed = 0.0
-        self._overrun: float | None = None
+        self._bills = 0
+        self._overrun = 0.0
         """The most that a bill has passed its bound, as when a server adds a prompt of its own."""
         self._changed = Condition()
 
@@ -76,6 +83,10 @@ class Ledger:
         with self._changed:
             self.failed += 1
 
+    def count_saving(self, dollars: float) -> None:
+        with self._changed:
+            self.saved += dollars
+
     def reserve(self, bound: float, check_stopped: Callable[[], None]) -> None:
         """Count a call that may cost up to `bound`. Follow it with `settle` or `release`."""
         with self._changed:
@@ -99,10 +110,13 @@ class Ledger:
         with self._changed:
             self.input_tokens += reply.input_tokens
             self.output_tokens += reply.output_tokens
+            self.reasoning_tokens += reply.reasoning_tokens
+            self.cache_read_tokens += reply.cache_read_tokens
             self.seconds += reply.seconds
             self._spent += cost
             if cost:
-                self._overrun = max(self._overrun or 0.0, cost - bound)
+                self._bills += 1
+                self._overrun = max(self._overrun, cost - bound)
             self.release(bound)
 
     def release(self, bound: float, *, sent: bool = True, maybe_billed: bool = False) -> None:
@@ -116,7 +130,7 @@ class Ledger:
     def _affords(self, bound: float) -> bool:
         if self.max_cost is None:
             return True
-        if self._overrun is None and any(self._reserved):
-            return False  # See one bill before trusting the bounds.
-        bounds = [each + (self._overrun or 0.0) for each in (*self._reserved, bound) if each]
+        if sum(map(bool, self._reserved)) > self._bills:
+            return False  # The bounds are trusted for one more call with each bill that is seen.
+        bounds = [each + self._overrun for each in (*self._reserved, bound) if each]
         return self._spent + self._maybe_billed + math.fsum(bounds) <= self.max_cost

@@ -76,6 +76,10 @@ def called_names(messages: list[Message]) -> dict[str, str]:
     return {call["id"]: call["name"] for message in messages for call in calls_of(message)}
 
 
+def tokens_in(text: str) -> int:
+    return (len(text.encode(errors="replace")) + 3) // 4
+
+
 def estimate_tokens(messages: list[Message], tools: list[dict[str, Any]] | None = None) -> int:
     """About how many tokens a prompt has, with no tokenizer: four bytes each, and the framing."""
     tokens = len(json.dumps(tools)) // 4 if tools else 0

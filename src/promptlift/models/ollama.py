@@ -8,7 +8,7 @@ from typing import Any
 from promptlift.models.call import Finish, ModelError, Reply, Request
 from promptlift.models.endpoint import Endpoint
 from promptlift.models.failures import AttemptError, StatusError
-from promptlift.models.messages import calls_of, estimate_tokens, text_of
+from promptlift.models.messages import calls_of, estimate_tokens, text_of, tokens_in
 from promptlift.models.ollama_request import ollama_fields
 from promptlift.models.provider import Provider, Traits
 from promptlift.models.spec import ModelSpec
@@ -25,6 +25,7 @@ LOOPED = "Ollama stopped it for repeating one token."
 class Ollama(Provider):
     kind = "ollama"
     concurrency = 4
+    limit_covers_reasoning = True
 
     def __init__(self, tag: str, spec: ModelSpec) -> None:
         self._endpoint = Endpoint(address())
@@ -35,6 +36,7 @@ class Ollama(Provider):
         self.name = f"ollama/{tag}"
         self.base_url = self._endpoint.url
         self.remote = not self._endpoint.loopback or "remote_host" in model
+        self._in_cloud = "remote_host" in model
         self._capabilities = model.get("capabilities")
         self.description = f"{self.name} on Ollama at {self.base_url}"
         self.identity = (
@@ -62,7 +64,14 @@ class Ollama(Provider):
     def settings(self) -> dict[str, Any]:
         return {"num_ctx": self._context, "think": False, "truncate": False, "shift": False}
 
+    def refuses(self, schema: dict[str, Any]) -> bool:
+        return self._in_cloud  # Its cloud takes a schema, and ignores it.
+
     def send(self, request: Request) -> Reply:
+        unconstrained = request.schema is not None and self.refuses(request.schema)
+        return self._reply(request)._replace(unconstrained=unconstrained)
+
+    def _reply(self, request: Request) -> Reply:
         body = {"model": self._tag, **ollama_fields(request, self.settings)}
         try:
             answer = self._endpoint.call("/api/chat", body, self._timeout)
@@ -89,8 +98,9 @@ class Ollama(Provider):
         if looks_cut(request, input_tokens, self._context):
             return Reply("", "rejected", CUT_PROMPT, input_tokens, output_tokens)
         finish: Finish = "length" if reason == "length" else "stop"
-        text, calls = text_of(message), calls_of(message)
-        return Reply(text, finish, "", input_tokens, output_tokens, tool_calls=calls)
+        reply = Reply(text_of(message), finish, "", input_tokens, output_tokens)
+        thought = min(output_tokens, tokens_in(message.get("thinking") or ""))
+        return reply._replace(tool_calls=calls_of(message), reasoning_tokens=thought)
 
     def close(self) -> None:
         self._endpoint.close()

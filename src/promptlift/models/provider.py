@@ -32,10 +32,23 @@ class Provider(ABC):
     price: Price | None = None
     quirks: frozenset[str] = frozenset()
     traits = Traits()
+    limit_covers_reasoning = False
+    """Whether the server is known to bill no more output than a request's limit."""
 
     @property
     def settings(self) -> dict[str, Any]:
         return {}
+
+    def token_limit(self, request: Request) -> int | None:
+        """The limit on output that the server is given for this request."""
+        return request.token_limit
+
+    def refuses(self, schema: dict[str, Any]) -> bool:
+        """Whether the server is known not to enforce this schema."""
+        return False
+
+    def recall(self, request: Request, reply: Reply) -> None:  # noqa: B027
+        """Word later requests as this answered one was, so that a resumed run is the same."""
 
     def check(self) -> None:  # noqa: B027
         """Raise a ModelError if a call would fail for want of a key."""

@@ -1,61 +1,65 @@
 """Several compatible servers that hold the same model and share its load."""
 
+from dataclasses import dataclass
+from threading import Lock
+from time import monotonic
 from typing import Any
 
 from promptlift.models.compatible import Compatible
+from promptlift.models.endpoint import Endpoint
 from promptlift.models.failures import AttemptError, StatusError, UnreachableError
-from promptlift.models.relay import load_litellm
+from promptlift.models.spec import ModelSpec
 
 LONGEST_REST_SECONDS = 30
 
 
+@dataclass(eq=False)
+class Replica:
+    endpoint: Endpoint
+    in_flight: int = 0
+    calls: int = 0
+    failures: int = 0
+    """Since its last reply."""
+    rests_until: float = 0.0
+
+    def rank(self) -> tuple[int, int, int]:
+        """The least busy comes first, and one that is resting only when all are."""
+        return self.failures if self.rests_until > monotonic() else 0, self.in_flight, self.calls
+
+
 class Replicas(Compatible):
-    """LiteLLM's Router chooses the server, and rests one that fails.
+    """Each call goes out as it does to a single server. One that fails is rested for a while."""
 
-    The call itself goes out as it does to a single server, so the request, its key and the
-    meaning of each error are the same.
-    """
-
-    def load(self) -> None:
-        deployments = [
-            {
-                "model_name": "replicas",
-                "model_info": {"id": str(index)},
-                "litellm_params": {"model": "openai/any", "api_base": each.url, "api_key": "none"},
-            }
-            for index, each in enumerate(self.endpoints)
-        ]
-        self._router = load_litellm().Router(model_list=deployments)
-        self._failures = [0] * len(self.endpoints)
+    def __init__(self, name: str, spec: ModelSpec) -> None:
+        super().__init__(name, spec)
+        self._replicas = list(map(Replica, self.endpoints))
+        self._choosing = Lock()
 
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
-        untried = list(range(len(self.endpoints)))
+        untried = self._replicas.copy()
         while True:
-            chosen = self._choose()
-            index = chosen if chosen in untried else untried[0]
-            untried.remove(index)
+            with self._choosing:
+                replica = min(untried, key=Replica.rank)
+                replica.in_flight += 1
+                replica.calls += 1
+            untried.remove(replica)
             try:
-                return self._post_or_rest(index, fields)
+                return self._post_or_rest(replica, fields)
             except UnreachableError:  # Nothing was sent, so this is still the same attempt.
                 if not untried:
                     raise
+            finally:
+                with self._choosing:
+                    replica.in_flight -= 1
 
-    def _choose(self) -> int:
+    def _post_or_rest(self, replica: Replica, fields: dict[str, Any]) -> dict[str, Any]:
         try:
-            return int(self._router.get_available_deployment("replicas")["model_info"]["id"])
-        except ValueError:  # All are resting.
-            return self._failures.index(min(self._failures))
-
-    def _post_or_rest(self, index: int, fields: dict[str, Any]) -> dict[str, Any]:
-        try:
-            completion = self.post_to(self.endpoints[index], fields)
+            completion = self.post_to(replica.endpoint, fields)
         except (AttemptError, StatusError) as error:
             status = error.status if isinstance(error, StatusError) else 503
             if status >= 500 or status == 429:
-                self._failures[index] += 1
-                rest = min(LONGEST_REST_SECONDS, self._failures[index] ** 2)
-                cooldowns = self._router.health().cooldowns
-                cooldowns.add_deployment_to_cooldown(str(index), error, status, rest)
+                replica.failures += 1
+                replica.rests_until = monotonic() + min(LONGEST_REST_SECONDS, replica.failures**2)
             raise
-        self._failures[index] = 0
+        replica.failures = 0
         return completion

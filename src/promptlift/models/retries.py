@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from typing import NoReturn
 
 from promptlift.models.call import ModelError, NoReplyError, Reply
 from promptlift.models.failures import (
@@ -19,6 +20,11 @@ ATTEMPTS_WHILE_FAILING = 2
 ATTEMPTS_TO_CONNECT = 3
 ATTEMPTS_PER_TIMEOUT = 3
 LONGEST_BACKOFF_SECONDS = 4
+ADDRESS_FIX = "Check the address, and that the server is running."
+CERTIFICATE_FIX = (
+    "Its certificate is not trusted for that name. If your own authority signed it, set "
+    "SSL_CERT_FILE to that authority's file."
+)
 
 _jitter = random.Random()  # The shared generator may be seeded, and in use by a search.
 
@@ -32,7 +38,7 @@ def with_retries(attempt: Callable[[], Reply], throttle: Throttle) -> Reply:
         except AdaptedError:
             continue
         except BadRequestError as error:
-            return _rejection(error, throttle)
+            _give_up_on(error, throttle)
         except AttemptError as error:
             tries += 1
             if not isinstance(error, RateLimitedError):
@@ -61,7 +67,8 @@ def _in_slot(attempt: Callable[[], Reply], throttle: Throttle) -> Reply:
 def _give_up_if_hopeless(error: AttemptError, failures: int, throttle: Throttle) -> None:
     never_reached = isinstance(error, UnreachableError) and not throttle.reached
     if never_reached and failures >= ATTEMPTS_TO_CONNECT:
-        raise ModelError(f"{error} Check the address, and that the server is running.")
+        is_distrusted = "certificate" in str(error)
+        raise ModelError(f"{error} {CERTIFICATE_FIX if is_distrusted else ADDRESS_FIX}")
     if error.retry_after and error.retry_after > MAX_WAIT_SECONDS:
         throttle.stop(NoReplyError(f"{error} It asks to wait {error.retry_after:.0f} s. {RESUME}"))
     elif failures >= (ATTEMPTS_WHILE_FAILING if throttle.failing else ATTEMPTS):
@@ -69,10 +76,10 @@ def _give_up_if_hopeless(error: AttemptError, failures: int, throttle: Throttle)
         raise NoReplyError(f"{error} {RESUME}")
 
 
-def _rejection(error: BadRequestError, throttle: Throttle) -> Reply:
-    """Blame the prompt only if the server takes others: a wrong setting must never score 0."""
+def _give_up_on(error: BadRequestError, throttle: Throttle) -> NoReturn:
+    """Nothing shows that the prompt is at fault, so its row is left for later and not scored."""
     if not throttle.wait_for_an_answer():
         raise ModelError(f"{error} It has taken no request: check --model and the settings.")
     throttle.lost(error)
     throttle.check_stopped()
-    return Reply("", "rejected", str(error))
+    raise NoReplyError(f"{error} {RESUME}")

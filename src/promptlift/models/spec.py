@@ -26,6 +26,8 @@ class ModelSpec(BaseModel):
     """Seconds to wait for one reply."""
     send_key: bool = True
     """False for an address that is not trusted with PROMPTLIFT_API_KEY."""
+    private: bool = False
+    """Withholds the server's own words from errors and replies' details: they may quote a row."""
     trace: Literal["langfuse", "phoenix"] | None = None
 
     @field_serializer("base_urls", when_used="json")

@@ -5,31 +5,35 @@ import logging
 import os
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
-from time import time_ns
+from time import monotonic, sleep, time_ns
 from typing import Any
 from uuid import uuid4
 
-from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.context import Context
+from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, TracerProvider
-from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExportResult
+from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter, SpanExportResult
+from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import StatusCode
 
 from promptlift.errors import PromptliftError
-from promptlift.models.call import Message, Reply, Request
-from promptlift.models.endpoint import read_key, without_credentials
+from promptlift.models.call import Message, ModelError, Reply, Request
+from promptlift.models.endpoint import Endpoint, read_key
+from promptlift.models.failures import AttemptError
 from promptlift.models.messages import assistant_turn, text_of, without_images
 from promptlift.models.prices import Price
 
 SETTINGS = ("schema", "temperature", "max_tokens", "sample")
 EXPORT_SECONDS = 5
+RETRY_WAITS = (0, 0.2, 0.8)
+PROTOBUF = "application/x-protobuf"
 SPANS_PER_EXPORT = 128
 MAX_WAITING_SPANS = 50_000
 
 logger = logging.getLogger(__name__)
-# The exporter logs every retry. One warning of our own replaces them all.
-logging.getLogger(OTLPSpanExporter.__module__).setLevel(logging.CRITICAL)
 
 
 class Tracer:
@@ -39,11 +43,15 @@ class Tracer:
         self._model, self._price, self._session = model, price, uuid4().hex
         self._exporter = Exporter(*(_langfuse() if collector == "langfuse" else _phoenix()))
         project = os.environ.get("PHOENIX_PROJECT_NAME") or "promptlift"
+        # The variables that would set the sampler and the limits are meant for the host program.
         self._provider = TracerProvider(
+            sampler=ALWAYS_ON,
             resource=Resource(
                 {"service.name": "promptlift", "openinference.project.name": project}
             ),
-            span_limits=SpanLimits(max_span_attributes=SpanLimits.UNSET),
+            span_limits=SpanLimits(
+                max_span_attributes=SpanLimits.UNSET, max_span_attribute_length=SpanLimits.UNSET
+            ),
         )
         self._provider.add_span_processor(
             BatchSpanProcessor(self._exporter, MAX_WAITING_SPANS, 1000, SPANS_PER_EXPORT)
@@ -53,7 +61,9 @@ class Tracer:
     def record(self, request: Request, outcome: Reply | BaseException, seconds: float) -> None:
         """Record an attempt that has just ended."""
         started = time_ns() - int(seconds * 1e9)
-        span = self._tracer.start_span("chat", attributes=self._asked(request), start_time=started)
+        span = self._tracer.start_span(
+            "chat", Context(), attributes=self._asked(request), start_time=started
+        )
         if isinstance(outcome, Reply):
             span.set_attributes(self._answered(outcome))
             span.set_status(StatusCode.OK)
@@ -91,6 +101,9 @@ class Tracer:
             "llm.token_count.prompt": reply.input_tokens,
             "llm.token_count.completion": reply.output_tokens,
             "llm.token_count.total": reply.input_tokens + reply.output_tokens,
+            "llm.token_count.completion_details.reasoning": reply.reasoning_tokens,
+            "llm.token_count.prompt_details.cache_read": reply.cache_read_tokens,
+            "llm.token_count.prompt_details.cache_write": reply.cache_write_tokens,
             **_flatten("llm.output_messages", [assistant_turn(reply.text, reply.tool_calls)]),
         }
         if self._price:
@@ -99,22 +112,35 @@ class Tracer:
         return attributes
 
 
-class Exporter(OTLPSpanExporter):
-    """Warns once, and does not hold up the exit for a collector that has just failed."""
+class Exporter(SpanExporter):
+    """Sends as model calls are sent. OpenTelemetry's own would add another collector's headers."""
 
     def __init__(self, url: str, headers: dict[str, str]) -> None:
-        super().__init__(url, headers=headers, timeout=EXPORT_SECONDS)
-        self.url = without_credentials(url)
-        self.closing = self.failing = False
+        self._endpoint = Endpoint(url, headers={"Content-Type": PROTOBUF, **headers})
+        self.closing = self._failing = False
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
-        if self.closing and self.failing:
-            return SpanExportResult.FAILURE
-        result = super().export(spans)
-        self.failing = result is SpanExportResult.FAILURE
-        if self.failing:
-            _warn_once(self.url)
-        return result
+        # A collector that has just failed does not hold up the exit.
+        if not (self.closing and self._failing):
+            self._failing = not self._delivered(encode_spans(spans).SerializePartialToString())
+        if self._failing:
+            _warn_once(self._endpoint.url)
+        return SpanExportResult.FAILURE if self._failing else SpanExportResult.SUCCESS
+
+    def shutdown(self) -> None:
+        self._endpoint.close()
+
+    def _delivered(self, body: bytes) -> bool:
+        deadline = monotonic() + EXPORT_SECONDS
+        for wait in RETRY_WAITS:
+            sleep(wait)
+            with suppress(AttemptError, ModelError):
+                status = self._endpoint.exchange("", body, deadline - monotonic()).status
+                if status < 500 and status != 429:
+                    return status < 300
+            if monotonic() > deadline:
+                break
+        return False
 
 
 @cache
@@ -152,7 +178,7 @@ def _langfuse() -> tuple[str, dict[str, str]]:
     login = b64encode(f"{public}:{secret}".encode()).decode()
     return (
         f"{(host or 'https://cloud.langfuse.com').rstrip('/')}/api/public/otel/v1/traces",
-        {"authorization": f"Basic {login}", "x-langfuse-ingestion-version": "4"},
+        {"Authorization": f"Basic {login}", "x-langfuse-ingestion-version": "4"},
     )
 
 
@@ -161,5 +187,5 @@ def _phoenix() -> tuple[str, dict[str, str]]:
     key = read_key("PHOENIX_API_KEY")
     return (
         f"{host.rstrip('/').removesuffix('/v1/traces')}/v1/traces",
-        {"authorization": f"Bearer {key}"} if key else {},
+        {"Authorization": f"Bearer {key}"} if key else {},
     )
