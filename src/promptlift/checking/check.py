@@ -1,18 +1,27 @@
 """A check for CI: measure a program afresh, and hold it to a reference and a floor."""
 
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel
 
-from promptlift.checking.reference import Reference, find_reference, inherited, row_key
+from promptlift.checking.inherited import about_the_program, gives_program, inherited
+from promptlift.checking.reference import HOW_TO_RENEW, FirstReference, Reference, find_reference
 from promptlift.data import Dataset, Example, sample
-from promptlift.data.dataset import FEWEST_CHANGED_GROUPS
+from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
-from promptlift.measure.statistics import ROUNDING, Comparison, compare
+from promptlift.history.results import RunArm, row_keys
+from promptlift.measure.comparable import Conditions, changed_graders, other_cause, unlike_scores
+from promptlift.measure.drift import drift
+from promptlift.measure.metrics import Graded, Metric
+from promptlift.measure.ratios import value_of
+from promptlift.measure.statistics import ROUNDING, Comparison
 from promptlift.options import Job, MeasureOptions, as_fields
-from promptlift.records.findings import quality_of
+from promptlift.phrasing import counted
+from promptlift.records.findings import conditions_of, quality_of
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import CHECK_SUFFIX, Store
 from promptlift.running.experiment import Experiment, Watcher
@@ -48,7 +57,7 @@ class CheckResult(BaseModel):
 
     def save(self, path: Path) -> None:
         """Write these scores as the reference of later checks."""
-        Reference.of(self.run, self.run.arm()).save(path)
+        Reference.of(RunArm(self.run, self.run.arm())).save(path)
 
 
 class Check(Experiment):
@@ -71,18 +80,28 @@ class Check(Experiment):
         if floor is not None and not 0 <= floor <= 1:
             raise PromptliftError(f"--floor is {floor:g}, but quality runs from 0 to 1.")
         self.floor = floor
-        self.reference, stored = find_reference(against, arm)
-        options = as_fields(options)
+        self.found, self.stored = find_reference(against, arm)
+        self.notes: list[str] = []
+        given = options = as_fields(options)
         with TemporaryDirectory() as folder:
-            if self.reference:
+            if self.found:
                 # A limit samples the reference's rows, not the dataset's.
-                self.limit = MeasureOptions.of(limit=options.pop("limit", None)).limit
-                options = inherited(options, self.reference, stored, Path(folder))
+                self.limit = MeasureOptions.of(limit=given.pop("limit", None)).limit
+                options = inherited(given, self.found, self.stored, Path(folder))
+                if dataset is not None and self.found.private:
+                    dataset = replace(dataset, private=True)
             if "dataset" not in options:
                 raise PromptliftError("Add --dataset. Only a stored run can stand in for it.")
             job = Job.of(**options | {"kind": "benchmark", "cache": False})
             super().__init__(job, dataset)
         self.run_id += CHECK_SUFFIX
+        with ExitStack() as stack:
+            stack.push(self)
+            planned = self.blank_run()
+            self.reference = self._comparable_reference(planned)
+            if self.stored and not gives_program(given):
+                self.notes += filter(None, [about_the_program(self.stored, planned.results[0])])
+            stack.pop_all()
 
     def result(self, watcher: Watcher | None = None) -> CheckResult:
         run = self.run(watcher)
@@ -90,6 +109,7 @@ class Check(Experiment):
             cause = run.conclusion.removesuffix(HOW_TO_RESUME)
             unfinished = Criterion(name="complete", passed=False, message=cause)
             return CheckResult(run=run, criteria=[unfinished])
+        run.notes += self.notes
         result = CheckResult(run=run, criteria=[])
         if self.reference:
             self._hold_to(self.reference, result)
@@ -98,39 +118,92 @@ class Check(Experiment):
         return result
 
     def _rows(self) -> list[Example]:
-        if not (reference := self.reference):
+        if not (found := self.found):
             return super()._rows()
-        if reference.content_hash != self.dataset.content_hash:
+        scored = self.dataset.scored
+        self.keys = dict(zip((row.id for row in scored), row_keys(scored), strict=True))
+        known = found.scores_on(self.dataset) if isinstance(found, FirstReference) else found.scores
+        shared = len(known.keys() & self.keys.values())
+        if 2 * shared < len(found.scores):
             raise PromptliftError(
-                f"The rows, the task or a grader of {self.dataset.name} have changed since run "
-                f"{reference.run_id}, so its scores cannot be paired. Use the same data and data "
-                "options, or make a new reference: check with --floor 0 --save FILE."
+                f"Most rows of {self.dataset.name} have changed since run {found.run_id}: only "
+                f"{shared:,} of its {len(found.scores):,} have the same inputs and gold now. Use "
+                f"the same data and input columns. Or else: {HOW_TO_RENEW}"
             )
-        if not (rows := [row for row in super()._rows() if row_key(row) in reference.scores]):
+        if found.content_hash != self.dataset.content_hash:
+            self.notes.append(
+                f"The dataset has changed since run {found.run_id}. {shared:,} of that run's "
+                f"{counted(len(found.scores), 'row')} are the same, and only they are checked. "
+                "To take in the others, make a new reference with --floor 0 --save FILE."
+            )
+        if not (rows := [row for row in super()._rows() if self.keys[row.id] in known]):
             raise PromptliftError(
-                f"The program was fitted on every row that run {reference.run_id} scored. "
+                f"The program was fitted on every row that run {found.run_id} scored. "
                 "Check it against a run on the held-out rows."
             )
         return sample(rows, self.limit, self.job.seed) if self.limit else rows
 
+    def _comparable_reference(self, planned: Run) -> Reference | None:
+        """Scores that mean what the check's will. If there are none, no call is paid for."""
+        if not (reference := self.found):
+            return None
+        now = self._expected_conditions(planned)
+        if isinstance(reference, FirstReference):
+            reference = reference.upgraded(self.dataset, now)
+            if changed_graders(reference.conditions, now.model_copy(update={"constrained": False})):
+                self.notes.append(
+                    "The reference is of format 1, and its labels count as they did only if it too "
+                    f"was held to the answer schema. If it was not: {HOW_TO_RENEW}"
+                )
+        elif self.stored and changed_graders(reference.conditions, now):
+            if not unlike_scores(reference.conditions, now.model_copy(update={"grading_hash": None})):
+                reference = reference.regraded(self.stored, self.dataset)
+                self.notes.append(
+                    f"A grader has changed since run {reference.run_id}, so that run's replies "
+                    "were graded again."
+                )
+        if reason := unlike_scores(reference.conditions, now):
+            raise PromptliftError(cannot_compare(reference, reason))
+        return reference
+
+    def _expected_conditions(self, planned: Run) -> Conditions:
+        """As they will be if the server enforces the schema that it is sent."""
+        arm = planned.results[0]
+        program = arm.program.model_dump(include={"enforce_schema", "answer_schema"})
+        constrained = bool(program) and all(program.values())
+        return conditions_of(planned, arm, self.rows).model_copy(update={"constrained": constrained})
+
     def _hold_to(self, reference: Reference, result: CheckResult) -> None:
-        scores = Reference.of(result.run, result.run.arm()).scores
-        before, now = ([of[row_key(row)] for row in self.rows] for of in (reference.scores, scores))
-        result.comparison = change = compare(now, before, [row.group for row in self.rows])
+        run, metric = result.run, Metric.of(self.dataset.task)
+        measured = Reference.of(RunArm(run, run.arm()))
+        if reason := unlike_scores(reference.conditions, measured.conditions):
+            message = cannot_compare(reference, reason)
+            result.criteria.append(Criterion(name="not worse", passed=False, message=message))
+            return
+        before = [reference.graded(self.keys[row.id]) for row in self.rows]
+        now = list(map(measured.graded, row_keys(self.rows)))
+        metric = replace(metric, label=digest(metric.label))  # A reference hashes its labels.
+        result.comparison = change = drift(now, before, metric)
         message = (
-            f"{change.verdict.capitalize()}: {sum(now) / len(now):.3f}, where {reference.arm} of "
-            f"run {reference.run_id} had {sum(before) / len(now):.3f} on the same {len(now):,} "
-            f"rows. The change is {change.gain.value:+.3f}, and noise is ±{change.threshold:.3f}."
+            f"{change.verdict.capitalize()}: {quality_of(run.arm()):.3f}, where {reference.arm} of "
+            f"run {reference.run_id} had {value_of(metric.counts(before)):.3f} on the same "
+            f"{counted(len(now), 'row')}. The change is {change.gain.value:+.3f}, and the "
+            f"model's own noise is ±{change.threshold:.3f}."
         )
         is_kept = change.verdict != "worse"
         result.criteria.append(Criterion(name="not worse", passed=is_kept, message=message))
-        if result.run.groups < FEWEST_CHANGED_GROUPS:
-            result.run.notes.append(
-                f"With under {FEWEST_CHANGED_GROUPS} groups of rows, no fall can be told from "
-                "chance, so --against cannot fail. Add rows, or a --floor."
+        # What else has changed is part of what the user ships, so it explains and does not excuse.
+        if cause := other_cause(reference.conditions, measured.conditions):
+            run.notes.append(f"Since the reference, more than the prompt has changed: {cause}.")
+        if is_kept and drift(list(map(all_wrong, now)), before, metric).verdict != "worse":
+            run.notes.append(
+                "The reference has so few right answers that even a fall to 0 could be chance, so "
+                "--against cannot fail. Add rows or --repeats, or a --floor."
             )
         if not self.dataset.private:
-            result.regressions = self._regressions(before, now)
+            result.regressions = self._regressions(
+                [row.score for row in before], [row.score for row in now]
+            )
 
     def _regressions(self, before: list[float], now: list[float]) -> list[Regression]:
         fallen = [at for at in range(len(now)) if now[at] < before[at] - ROUNDING]
@@ -145,6 +218,14 @@ class Check(Experiment):
                     )
                 )
         return regressions
+
+
+def cannot_compare(reference: Reference, reason: str) -> str:
+    return f"This check and run {reference.run_id} cannot be compared: {reason}. {HOW_TO_RENEW}"
+
+
+def all_wrong(row: Graded) -> Graded:
+    return Graded([0.0] * len(row.scores), row.gold, [""] * len(row.answers))
 
 
 def above_floor(quality: float, floor: float) -> Criterion:

@@ -1,35 +1,32 @@
-"""What a check is held to: one arm's score on each row, from the store or from a file."""
+"""What a check is held to: one arm's scores on each row, from the store or from a file."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from promptlift.data import Example
+from promptlift.data import Dataset, Example
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError, explain
 from promptlift.files import read_text, write_whole
-from promptlift.models.choice import PROVIDERS
-from promptlift.options import DataOptions, listed
-from promptlift.records.run import Arm, Run
-from promptlift.records.store import CHECK_SUFFIX, Store
+from promptlift.history.results import RunArm, row_keys
+from promptlift.measure.comparable import Conditions
+from promptlift.measure.drift import widest_repeats
+from promptlift.measure.metrics import Graded
+from promptlift.measure.outcome import FAILURES
+from promptlift.records.findings import conditions_of
+from promptlift.records.run import Run
+from promptlift.records.store import CHECK_SUFFIX, Store, StoredOutcome
 
-Stored = tuple[Run, Arm]
-
-PROGRAM_OPTIONS = ("technique", "prompt", "prompt_text", "program")
-SERVER_OPTIONS = {"base_url", "send_key", "price", "concurrency", "context", "timeout"}
-SETTINGS = {"enforce_schema", "temperature", "max_tokens", "seed"}
-"""A run's caps, tracer and search options were for that run alone, and are not inherited."""
-
-
-def row_key(row: Example) -> str:
-    return digest(row.id)  # An id may itself be a row's text.
+Score = Annotated[float, Field(ge=0, le=1)]
+HOW_TO_RENEW = "Make a new reference from the program that you trust: check --floor 0 --save FILE."
 
 
-class Reference(BaseModel):
-    """It holds no text of any row, so it can be committed."""
+class Heading(BaseModel):
+    """What references of every format say about their run."""
 
-    format: Literal[1] = 1
     run_id: str
     arm: str
     model: str
@@ -38,14 +35,25 @@ class Reference(BaseModel):
     private: bool
     develop: bool
     paraphrases: bool
-    repeats: int
-    scores: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(min_length=1)
+    repeats: int = Field(ge=1, le=100)
+
+
+class Reference(Heading):
+    """It holds no text of any row, so it can be committed."""
+
+    format: Literal[2] = 2
+    conditions: Conditions
+    scores: dict[str, Annotated[list[Score], Field(min_length=1)]] = Field(min_length=1)
+    """Of each repeat, under a hash of the row."""
+    labels: dict[str, list[str]] = {}
+    """Where the metric needs them, hashes of each row's gold label and then of its answers."""
 
     @classmethod
-    def of(cls, run: Run, arm: Arm) -> Self:
+    def of(cls, result: RunArm) -> Self:
+        run, arm = result.run, result.arm
         with Store() as store:
             rows = store.examples(run.run_id)
-            scores = store.scores(run.run_id, run.results.index(arm))
+            graded = sorted(zip(row_keys(rows), result.graded(store), strict=True))
         return cls(
             run_id=run.run_id,
             arm=arm.name,
@@ -56,31 +64,88 @@ class Reference(BaseModel):
             develop=run.job.develop,
             paraphrases=run.job.paraphrases,
             repeats=run.job.repeats,
-            scores=dict(sorted((row_key(row), scores[at].quality) for at, row in enumerate(rows))),
+            conditions=conditions_of(run, arm, rows),
+            scores={key: list(row.scores) for key, row in graded},
+            labels={
+                key: list(map(digest, [row.gold, *row.answers])) for key, row in graded if row.answers
+            },
         )
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate_json(read_text(path))
-        except ValidationError as error:
-            raise PromptliftError(
-                f"{path} is not a file that `check --save` wrote: {explain(error)}"
-            ) from error
+    def graded(self, key: str) -> Graded:
+        gold, *answers = self.labels.get(key) or [""]
+        return Graded(self.scores[key], gold, answers)
+
+    def regraded(self, result: RunArm, dataset: Dataset) -> Self:
+        """With the stored replies of its run graded by the dataset's graders of today."""
+
+        def score(row: Example, outcome: StoredOutcome) -> float:
+            if outcome.error in FAILURES.values():
+                return 0.0
+            return dataset.assess(row, outcome.output, **outcome.trace).quality or 0.0
+
+        run_id = result.run.run_id
+        with Store() as store:
+            rows = store.examples(run_id)
+            scores = {
+                key: [score(row, each) for each in store.outcomes(run_id, result.number, at)]
+                for at, (key, row) in enumerate(zip(row_keys(rows), rows, strict=True))
+            }
+        conditions = self.conditions.model_copy(update={"grading_hash": dataset.grading_hash})
+        return self.model_copy(update={"scores": scores, "conditions": conditions})
 
     def save(self, path: Path) -> None:
         write_whole(path, self.model_dump_json(indent=2) + "\n")
 
 
+class FirstReference(Heading):
+    """A file of format 1. It has each row's mean score, under a hash of the row's id alone."""
+
+    format: Literal[1]
+    scores: dict[str, Score] = Field(min_length=1)
+
+    def scores_on(self, dataset: Dataset) -> dict[str, list[float]]:
+        """Its scores under the rows' keys, once its hash has shown that they are the same rows."""
+        rows: Sequence[Example] = [row for row in dataset.scored if digest(row.id) in self.scores]
+        # If it scored every row and others were only added, those rows still give its hash.
+        if self.content_hash not in (
+            dataset.content_hash,
+            replace(dataset, examples=list(rows)).content_hash,
+        ):
+            raise PromptliftError(
+                f"The rows, the task or a grader of {dataset.name} have changed since run "
+                f"{self.run_id}, and a reference of format 1 cannot tell which rows are still the "
+                f"same. Use the same data and data options. Or else: {HOW_TO_RENEW}"
+            )
+        means = (self.scores[digest(row.id)] for row in rows)
+        repeats = (widest_repeats(mean, self.repeats) for mean in means)
+        return dict(zip(row_keys(rows), repeats, strict=True))
+
+    def upgraded(self, dataset: Dataset, now: Conditions) -> Reference:
+        """Its graders are the check's own, as the hash has shown, but in their first version."""
+        then = now.model_copy(update={"grading_hash": None, "model": self.model, "served_by": []})
+        heading = self.model_dump(include=set(Heading.model_fields))
+        return Reference(**heading, conditions=then, scores=self.scores_on(dataset))
+
+
+def load_reference(path: Path) -> Reference | FirstReference:
+    either = Annotated[Reference | FirstReference, Field(discriminator="format")]
+    try:
+        return TypeAdapter[Reference | FirstReference](either).validate_json(read_text(path))
+    except ValidationError as error:
+        raise PromptliftError(
+            f"{path} is not a file that `check --save` wrote: {explain(error)}"
+        ) from error
+
+
 def find_reference(
     against: str | Path | Run | None, arm: str | None
-) -> tuple[Reference | None, Stored | None]:
+) -> tuple[Reference | FirstReference | None, RunArm | None]:
     """The reference that `--against` names, and its run and arm if they are in the store."""
     against = against.run_id if isinstance(against, Run) else against
     if against is None or Path(against).suffix or Path(against).is_file():
         if arm:
             raise PromptliftError("--arm picks an arm of a stored run. Give --against its id.")
-        return None if against is None else Reference.load(Path(against)), None
+        return None if against is None else load_reference(Path(against)), None
     with Store() as store:
         run = store.load(str(against))
     if run.status != "complete":
@@ -89,32 +154,5 @@ def find_reference(
         raise PromptliftError(
             "The stored runs are all checks, which `latest` passes over. Give --against an id."
         )
-    return Reference.of(run, run.arm(arm)), (run, run.arm(arm))
-
-
-def inherited(
-    given: dict[str, Any], reference: Reference, stored: Stored | None, folder: Path
-) -> dict[str, Any]:
-    """The given options, over the reference's. Its program is written to the folder if needed."""
-    options = reference.model_dump(include={"develop", "paraphrases", "repeats"})
-    if reference.private:
-        given = given | {"private": True}
-    if stored is None:
-        return options | given
-    run, arm = stored
-    names = {*DataOptions.model_fields, *SETTINGS}
-    if is_on_same_server(given, arm):
-        names |= SERVER_OPTIONS - ({"price"} if "model" in given else set())
-    options = run.job.model_dump(include=names) | options | {"model": arm.model.name}
-    if not any(given.get(name) for name in PROGRAM_OPTIONS):
-        options["program"] = folder / run.program_path(arm).name
-        options["program"].write_text(arm.program.to_yaml(), encoding="utf-8")
-    return options | given
-
-
-def is_on_same_server(given: dict[str, Any], arm: Arm) -> bool:
-    """Another model's name stays on the run's server, unless it starts with another provider."""
-    if "base_url" in given:
-        return False
-    others = tuple(prefix for prefix in PROVIDERS if not arm.model.name.startswith(prefix))
-    return not any(name.startswith(others) for name in listed(given.get("model")))
+    stored = RunArm(run, run.arm(arm))
+    return Reference.of(stored), stored

@@ -3,9 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import product, starmap
 from statistics import fmean
 
 from promptlift.grids.cell import Finished
+from promptlift.history.results import RunArm
+from promptlift.measure.comparable import Conditions, obstacle
+from promptlift.measure.metrics import Graded
+from promptlift.measure.ratios import Counts
+from promptlift.records.findings import conditions_of
 from promptlift.measure.statistics import Comparison, Estimate, compare, estimate
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
@@ -16,7 +23,8 @@ class PooledArm:
     """One arm, over the seeds."""
 
     seeds: list[Arm]
-    scores: list[float]
+    conditions: list[Conditions]
+    counts: list[Counts]
     quality: Estimate
     against_baseline: Comparison | None = None
 
@@ -54,15 +62,24 @@ class Pool:
     def budget(self) -> int:
         return self.runs[0].job.budget
 
-    def metric(self, store: Store, arm: int, name: str = "quality") -> dict[int, float]:
+    def metric(self, store: Store, arm: int, name: str = "quality") -> dict[int, Counts]:
         """Each row's mean over the seeds."""
+        if name == "quality":
+            return dict(enumerate(list(self.arms.values())[arm].counts))
         seeds = [store.metric(run.run_id, arm, name) for run in self.runs]
         rows = sorted({at for seed in seeds for at in seed})
         return {at: fmean(seed[at] for seed in seeds if at in seed) for at in rows}
 
-    def duel(self, name: str, other: str) -> Comparison:
+    def obstacle(self, name: str, other: str) -> str | None:
+        """Why two arms may not be compared, if any of their seeds may not."""
+        pairs = product(self.arms[name].conditions, self.arms[other].conditions)
+        return next(filter(None, starmap(obstacle, pairs)), None)
+
+    def duel(self, name: str, other: str) -> Comparison | None:
         """One arm against another, corrected for its meeting every other arm."""
-        mine, theirs = self.arms[name].scores, self.arms[other].scores
+        if self.obstacle(name, other):
+            return None
+        mine, theirs = self.arms[name].counts, self.arms[other].counts
         return compare(mine, theirs, self.groups, len(self.arms) - 1)
 
 
@@ -74,13 +91,16 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
             pools.setdefault(key, Pool(cell.test, [])).runs.append(run)
     for pool in pools.values():
         pool.groups = [group for _, group in store.groups(pool.runs[0].run_id)]
-        for number, seeds in enumerate(zip(*(run.results for run in pool.runs), strict=True)):
-            scores = list(pool.metric(store, number).values())
-            pool.arms[seeds[0].name] = PooledArm(list(seeds), scores, estimate(scores, pool.groups))
+        for seeds in zip(*(run.results for run in pool.runs), strict=True):
+            results = list(map(RunArm, pool.runs, seeds))
+            rows = zip(*(result.graded(store) for result in results), strict=True)
+            counts = results[0].metric.counts([reduce(Graded.joined, row) for row in rows])
+            conditions = list(map(conditions_of, pool.runs, seeds))
+            quality = estimate(counts, pool.groups)
+            pool.arms[seeds[0].name] = PooledArm(list(seeds), conditions, counts, quality)
         baseline, *rivals = pool.arms
         for name in rivals:
-            if all(seed.verdict for seed in pool.arms[name].seeds):
-                pool.arms[name].against_baseline = pool.duel(name, baseline)
+            pool.arms[name].against_baseline = pool.duel(name, baseline)
     return list(pools.values())
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from promptlift.data.example import digest, sorted_json
+from promptlift.history.results import RunArm
+from promptlift.measure.comparable import Conditions, obstacle
+from promptlift.measure.ratios import Counts
 from promptlift.measure.statistics import Estimate, compare
 from promptlift.phrasing import counted
-from promptlift.records.findings import CEILING, standing
-from promptlift.records.run import Arm, Run
+from promptlift.records.findings import CEILING, conditions_of, standing
+from promptlift.records.run import Run
 from promptlift.records.store import Store
-
-Measured = tuple[Run, Arm]
 
 
 class Mark(BaseModel):
@@ -52,6 +53,8 @@ class Board(BaseModel):
     """What its runs have in common, in words."""
     saturated: bool
     note: str | None
+    apart: str | None = None
+    """Why its entries are not on an earlier board of the same protocol."""
     entries: list[Place]
 
 
@@ -70,17 +73,39 @@ def boards_of(runs: Iterable[Run], store: Store) -> list[Board]:
             rows, dataset, job = sorted(store.groups(run.run_id)), run.dataset, run.job
             protocol = (dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases)
             alike.setdefault(digest(sorted_json(protocol)), []).append(run)
-    return [_board(each, store) for each in alike.values()]
+    return [
+        _board(results, store, apart)
+        for each in alike.values()
+        for results, apart in _comparable_sets(each)
+    ]
 
 
-def _board(runs: list[Run], store: Store) -> Board:
-    run, entries = runs[0], _places(runs, store)
-    best = entries[0].quality.value
+def _comparable_sets(runs: list[Run]) -> list[tuple[list[RunArm], str | None]]:
+    """The arms, newest first, in sets that may be ranked, each with why it is not in the first."""
+    sets: list[tuple[list[RunArm], list[Conditions], str | None]] = []
+    for run in sorted(runs, key=lambda run: run.created, reverse=True):
+        for arm in run.results:
+            own, apart = conditions_of(run, arm), None
+            for results, others, _ in sets:
+                reason = next(filter(None, (obstacle(own, other) for other in others)), None)
+                if not reason:
+                    results.append(RunArm(run, arm))
+                    others += [own] * (own not in others)
+                    break
+                apart = apart or f"Ranked apart from the board above: {reason}."
+            else:
+                sets.append(([RunArm(run, arm)], [own], apart))
+    return [(results, apart) for results, _, apart in sets]
+
+
+def _board(results: list[RunArm], store: Store, apart: str | None) -> Board:
+    run, entries = results[0].run, _places(results, store)
+    best, metric = entries[0].quality.value, results[0].metric
     note = f"Saturated: the best entry scores {best:.3f}, so these rows cannot rank better ones."
     return Board(
         dataset=run.dataset.name,
         content_hash=run.dataset.content_hash,
-        headline=run.dataset.headline,
+        headline=run.dataset.headline if metric.is_mean else str(metric),
         n=run.n,
         repeats=run.job.repeats,
         paraphrases=run.job.paraphrases,
@@ -88,23 +113,24 @@ def _board(runs: list[Run], store: Store) -> Board:
         + ", paraphrased" * run.job.paraphrases,
         saturated=best >= CEILING,
         note=note if best >= CEILING else None,
+        apart=apart,
         entries=entries,
     )
 
 
-def _places(runs: list[Run], store: Store) -> list[Place]:
-    contenders: dict[tuple[str, str | None, str], dict[str, Measured]] = {}
-    for run in sorted(runs, key=lambda run: run.created, reverse=True):
-        for arm in run.results:
-            key = (arm.model.name, arm.model.base_url, digest(arm.program.model_dump_json()))
-            contenders.setdefault(key, {}).setdefault(run.run_id, (run, arm))
+def _places(results: list[RunArm], store: Store) -> list[Place]:
+    contenders: dict[tuple[str, str | None, str], dict[str, RunArm]] = {}
+    for result in results:
+        model, program = result.arm.model, digest(result.arm.program.model_dump_json())
+        key = (model.name, model.base_url, program)
+        contenders.setdefault(key, {}).setdefault(result.run.run_id, result)
     histories = [list(each.values()) for each in contenders.values()]
-    histories.sort(key=lambda history: standing(history[0][1]), reverse=True)
-    groups = [group for _, group in sorted(store.groups(runs[0].run_id))]
+    histories.sort(key=lambda history: standing(history[0].arm), reverse=True)
+    groups = [group for _, group in sorted(store.groups(results[0].run.run_id))]
     places: list[Place] = []
-    leader: list[float] = []
-    for (run, arm), *earlier in histories:
-        scores = _scores(run, arm, store)
+    leader: list[Counts] = []
+    for latest, *earlier in histories:
+        arm, scores = latest.arm, _counts(latest, store)
         rivals = len(histories) - 1
         is_tied = bool(places) and compare(scores, leader, groups, rivals).verdict != "worse"
         if is_tied:
@@ -113,7 +139,7 @@ def _places(runs: list[Run], store: Store) -> list[Place]:
             leader = scores
         places.append(
             Place(
-                **dict(_mark(run, arm)),
+                **dict(_mark(latest)),
                 rank=places[-1].rank if is_tied else len(places) + 1,
                 tied=is_tied,
                 model=arm.model.name,
@@ -121,18 +147,18 @@ def _places(runs: list[Run], store: Store) -> list[Place]:
                 origin=arm.origin,
                 tokens_per_example=arm.tokens_per_example,
                 cost_per_example=arm.cost_per_example,
-                history=[_mark(*each) for each in earlier],
+                history=list(map(_mark, earlier)),
             )
         )
     return places
 
 
-def _mark(run: Run, arm: Arm) -> Mark:
-    assert arm.quality
-    return Mark(run_id=run.run_id, created=run.created, quality=arm.quality)
+def _mark(result: RunArm) -> Mark:
+    assert result.arm.quality
+    return Mark(run_id=result.run.run_id, created=result.run.created, quality=result.arm.quality)
 
 
-def _scores(run: Run, arm: Arm, store: Store) -> list[float]:
+def _counts(result: RunArm, store: Store) -> list[Counts]:
     """In the order of the rows' ids, as two runs may have taken the same rows in another."""
-    rows, scores = store.groups(run.run_id), store.metric(run.run_id, run.results.index(arm))
-    return [scores[at] for at in sorted(scores, key=rows.__getitem__)]
+    rows = store.groups(result.run.run_id)
+    return result.counts(store, sorted(range(len(rows)), key=rows.__getitem__))

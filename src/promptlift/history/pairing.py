@@ -8,10 +8,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from promptlift.data import Example
-from promptlift.data.example import sorted_json
 from promptlift.errors import PromptliftError
+from promptlift.history.results import RunArm, row_keys
+from promptlift.measure.comparable import obstacle
+from promptlift.measure.ratios import Counts, value_of
 from promptlift.measure.statistics import ROUNDING, Comparison, compare
-from promptlift.records.findings import quality_of
+from promptlift.records.findings import conditions_of, quality_of
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import RowScore, Store, StoredOutcome
 
@@ -42,6 +44,10 @@ class Answer:
     arm: Arm
     repeats: list[StoredOutcome]
 
+    @classmethod
+    def of(cls, side: RunArm, store: Store, position: int) -> "Answer":
+        return cls(side.arm, store.outcomes(side.run.run_id, side.number, position))
+
     @property
     def quality(self) -> float:
         return fmean(outcome.quality for outcome in self.repeats)
@@ -64,22 +70,6 @@ class RowAnswers:
     position: int
     example: Example
     answers: list[Answer]
-
-
-@dataclass(frozen=True)
-class RunArm:
-    run: Run
-    arm: Arm
-
-    def scores(self, store: Store) -> dict[int, RowScore]:
-        return store.scores(self.run.run_id, self.number)
-
-    def answer(self, store: Store, position: int) -> Answer:
-        return Answer(self.arm, store.outcomes(self.run.run_id, self.number, position))
-
-    @cached_property
-    def number(self) -> int:
-        return [arm.name for arm in self.run.results].index(self.arm.name)
 
 
 @dataclass(frozen=True)
@@ -108,13 +98,13 @@ class Pairing:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        before, after = self.before.scores(self.store), self.after.scores(self.store)
+        sides = self.before, self.after
+        before, after = (self.store.scores(side.run.run_id, side.number) for side in sides)
         if self.before.run.run_id == self.after.run.run_id:
             shared = [(at, at) for at in after]
         else:
-            earlier = self.store.examples(self.before.run.run_id)
-            positions = {identity(row): at for at, row in enumerate(earlier)}
-            keys = map(identity, self._examples)
+            earlier, keys = map(row_keys, self._examples)
+            positions = {key: at for at, key in enumerate(earlier)}
             shared = [(positions[key], at) for at, key in enumerate(keys) if key in positions]
         return [Pair((a, b), before[a], after[b]) for a, b in shared if a in before and b in after]
 
@@ -126,27 +116,25 @@ class Pairing:
     @property
     def qualities(self) -> tuple[float, float]:
         """Of each side, on the shared rows alone."""
-        pairs = self.pairs
-        return fmean(p.before.quality for p in pairs), fmean(p.after.quality for p in pairs)
+        before, after = map(value_of, self._counts)
+        return before, after
 
     @cached_property
     def obstacle(self) -> str | None:
         """Why the two sides cannot be judged against each other, if they cannot."""
-        if not self.pairs:
-            return "These runs scored no row in common, so neither can be called better."
-        if grading_of(self.before.run) != grading_of(self.after.run):
-            return "These runs were graded differently, so neither can be called better."
-        return None
+        before, after = (
+            conditions_of(side.run, side.arm, self._shared(number))
+            for number, side in enumerate([self.before, self.after])
+        )
+        reason = obstacle(before, after, shared_rows=bool(self.pairs))
+        return reason and f"Neither run can be called better: {reason}."
 
     @cached_property
     def comparison(self) -> Comparison | None:
         if self.obstacle:
             return None
-        return compare(
-            [pair.after.quality for pair in self.pairs],
-            [pair.before.quality for pair in self.pairs],
-            [self._examples[pair.positions[1]].group for pair in self.pairs],
-        )
+        before, after = self._counts
+        return compare(after, before, [row.group for row in self._shared(1)])
 
     def page(self, show: str = "all", number: int = 1) -> Page:
         """A page of the rows that pass a filter. A private dataset shows none."""
@@ -167,19 +155,21 @@ class Pairing:
         position = pair.positions[1]
         (example,) = self.store.examples(self.after.run.run_id, [position])
         places = zip(self.sides, pair.positions, strict=False)
-        return RowAnswers(position, example, [side.answer(self.store, at) for side, at in places])
+        return RowAnswers(position, example, [Answer.of(side, self.store, at) for side, at in places])
+
+    def _shared(self, side: int) -> list[Example]:
+        return [self._examples[side][pair.positions[side]] for pair in self.pairs]
 
     @cached_property
-    def _examples(self) -> list[Example]:
-        return self.store.examples(self.after.run.run_id)
+    def _examples(self) -> list[list[Example]]:
+        return [self.store.examples(side.run.run_id) for side in (self.before, self.after)]
 
-
-def identity(row: Example) -> tuple[str, str, str]:
-    return row.id, row.input, sorted_json((row.expected, row.grader_options))
-
-
-def grading_of(run: Run) -> object:
-    return run.dataset.headline, run.dataset.task.gates, run.dataset.task.grader_options
+    @cached_property
+    def _counts(self) -> list[list[Counts]]:
+        return [
+            side.counts(self.store, [pair.positions[number] for pair in self.pairs])
+            for number, side in enumerate([self.before, self.after])
+        ]
 
 
 def challenger(run: Run) -> Arm:
@@ -215,4 +205,4 @@ def every_arm(store: Store, run: Run, position: int | None = None) -> Iterator[R
     sides = [RunArm(run, arm) for arm in run.results]
     examples = store.examples(run.run_id, None if position is None else [position])
     for at, example in enumerate(examples, position or 0):
-        yield RowAnswers(at, example, [side.answer(store, at) for side in sides])
+        yield RowAnswers(at, example, [Answer.of(side, store, at) for side in sides])

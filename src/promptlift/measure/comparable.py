@@ -4,8 +4,6 @@ from pydantic import BaseModel
 
 from promptlift import grading
 
-CHANGED: frozenset[str] = getattr(grading, "CHANGED_SINCE_FORMAT_1", frozenset())
-
 
 class Conditions(BaseModel):
     """How one result was measured. It holds no text of any row."""
@@ -22,7 +20,8 @@ class Conditions(BaseModel):
     model: str
     served_by: list[str]
     """The models that its replies named."""
-    constrained: bool
+    constrained: bool | None
+    """None where the program gives its replies their form itself."""
     unanswered: bool
     """The server rejected or refused every call."""
 
@@ -57,7 +56,7 @@ def unlike_scores(one: Conditions, other: Conditions, shared_rows: bool = True) 
 
 def other_cause(one: Conditions, other: Conditions) -> str | None:
     """What else than the programs and the chosen models may explain a gap, if anything."""
-    if one.constrained != other.constrained:
+    if {one.constrained, other.constrained} == {True, False}:
         return "the answer schema was enforced on one side only, so a gap may be formatting"
     names = sorted({*one.served_by, *other.served_by})
     if one.model == other.model and len(names) > 1:
@@ -71,7 +70,7 @@ def changed_graders(one: Conditions, other: Conditions) -> list[str]:
         return []
     # A reply that was held to a schema of the labels has only ever had one reading.
     unmoved = {"label_accuracy"} if one.constrained and other.constrained else set()
-    return sorted(CHANGED.intersection(one.graders) - unmoved)
+    return sorted(grading.CHANGED_SINCE_FORMAT_1.intersection(one.graders) - unmoved)
 
 
 def _are_graded_alike(one: Conditions, other: Conditions) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from promptlift.data import Dataset, Example, Task
 from promptlift.data.example import as_label
 from promptlift.errors import PromptliftError
+from promptlift.grading import is_label_metric
 from promptlift.measure.ratios import Counts, Ratios, figure_of, value_of
 
 MEAN, MACRO_F1, RECALL, PRECISION = "mean", "macro_f1", "recall", "precision"
@@ -31,6 +32,13 @@ class Graded(NamedTuple):
     gold: str = ""
     answers: Sequence[str] = ()
     """The label of each repeat. Empty where the task has no labels."""
+
+    @classmethod
+    def of(cls, repeats: Sequence[Reading], gold: str | None = None) -> "Graded":
+        scores = [each.quality for each in repeats]
+        if gold is None:
+            return cls(scores)
+        return cls(scores, as_label(gold), [_label_given(each, as_label(gold)) for each in repeats])
 
     @property
     def score(self) -> float:
@@ -66,15 +74,18 @@ class Metric:
     @classmethod
     def of(cls, task: Task) -> "Metric":
         """`macro_f1`, `recall:LABEL` or `precision:LABEL`. Any other metric is a grader's mean."""
-        kind, _, label = (getattr(task, "metric", None) or MEAN).partition(":")
-        is_of_labels = kind in (MACRO_F1, RECALL, PRECISION)
-        return cls(kind, label and as_label(label)) if is_of_labels else cls()
+        kind, _, label = (task.metric or "").partition(":")
+        return cls(kind, as_label(label)) if is_label_metric(task.metric) else cls()
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.label}" if self.label else self.kind
 
+    @property
+    def is_mean(self) -> bool:
+        return self.kind == MEAN
+
     def counts(self, rows: Sequence[Graded]) -> list[Counts]:
-        if self.kind == MEAN:
+        if self.is_mean:
             return [row.score for row in rows]
         labels = {row.gold for row in rows} if self.kind == MACRO_F1 else {self.label}
         return [self._label_counts(row, labels) for row in rows]
@@ -82,7 +93,7 @@ class Metric:
     def _label_counts(self, row: Graded, labels: set[str]) -> Ratios:
         counts = {}
         for label in dict.fromkeys([row.gold, *row.answers]):
-            due, given = float(label == row.gold), row.answers.count(label) / len(row.answers)
+            due, given = float(label == row.gold), row.answers.count(label) / len(row.scores)
             tries = {RECALL: due, PRECISION: given, MACRO_F1: (due + given) / 2}[self.kind]
             if tries and label in labels:
                 counts[label] = due * given, tries
@@ -112,7 +123,7 @@ def require_label(dataset: Dataset, rows: Sequence[Example]) -> None:
     """Refuse the recall or precision of a label that none of the rows has."""
     metric = Metric.of(dataset.task)
     if metric.kind in (RECALL, PRECISION) and all(
-        as_label(gold_label(dataset, row)) != metric.label for row in rows
+        as_label(dataset.label_of(row) or "") != metric.label for row in rows
     ):
         raise PromptliftError(
             f"None of the rows to score has the label that --metric {metric} asks about. "
@@ -120,30 +131,14 @@ def require_label(dataset: Dataset, rows: Sequence[Example]) -> None:
         )
 
 
-def gold_label(dataset: Dataset, row: Example) -> str:
-    return getattr(dataset, "label_of", lambda row: str(row.expected))(row) or ""
-
-
-def has_labels(dataset: Dataset) -> bool:
-    return dataset.headline == "label_accuracy"
-
-
 def counts_of(
     dataset: Dataset, rows: Sequence[Example], outcomes: Sequence[Sequence[Reading]]
 ) -> list[Counts]:
     """What each row's repeats add to the dataset's metric."""
     metric, pairs = Metric.of(dataset.task), zip(rows, outcomes, strict=False)
-    if metric.kind == MEAN:  # It needs no labels, which take time to read.
-        return [sum(each.quality for each in repeats) / len(repeats) for _, repeats in pairs]
-    return metric.counts([graded(dataset, row, repeats) for row, repeats in pairs])
-
-
-def graded(dataset: Dataset, row: Example, repeats: Sequence[Reading]) -> Graded:
-    scores = [each.quality for each in repeats]
-    if not has_labels(dataset):
-        return Graded(scores)
-    gold = as_label(gold_label(dataset, row))
-    return Graded(scores, gold, [_label_given(each, gold) for each in repeats])
+    if metric.is_mean:
+        return [Graded.of(repeats).score for _, repeats in pairs]
+    return metric.counts([Graded.of(repeats, dataset.label_of(row)) for row, repeats in pairs])
 
 
 def _label_given(reading: Reading, gold: str) -> str:

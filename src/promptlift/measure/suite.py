@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import BaseModel
 
+from promptlift.measure.ratios import Counts, add_up, as_ratios
 from promptlift.measure.statistics import Estimate
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ RESAMPLES = 2000
 class TestScores(NamedTuple):
     groups: Sequence[str]
     """Of each row."""
-    metrics: Sequence[Mapping[int, float]]
+    metrics: Sequence[Mapping[int, Counts]]
     """Each metric's scores, by the position of the rows that it applies to."""
 
 
@@ -58,15 +59,21 @@ def _log_scores(test: TestScores, random: "Generator") -> "ndarray":
 
     names, group_of = np.unique(test.groups, return_inverse=True)
     count = len(names)
-    totals, sizes = np.zeros((2, len(test.metrics), count))
-    for number, scores in enumerate(test.metrics):
-        np.add.at(totals[number], group_of[list(scores)], list(scores.values()))
-        np.add.at(sizes[number], group_of[list(scores)], 1)
-    # A metric that applies to no drawn row keeps its measured mean, and to no row at all is 0.
-    measured = totals.sum(axis=1) / np.maximum(sizes.sum(axis=1), 1)
-    means = [measured]
+    # A metric is a mean of ratios. One that applies to no row has none, and so is 0.
+    ratios = [(number, name) for number, rows in enumerate(test.metrics) for name in add_up(rows.values())]
+    place = {ratio: at for at, ratio in enumerate(ratios)}
+    counts = np.zeros((len(ratios), 2, count))
+    shares = np.zeros((len(test.metrics), len(ratios)))
+    for number, rows in enumerate(test.metrics):
+        for position, row in rows.items():
+            for name, added in as_ratios(row).items():
+                counts[place[number, name], :, group_of[position]] += added
+                shares[number, place[number, name]] = 1
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+    measured = np.divide(*counts.sum(axis=2).T)
+    means = [shares @ measured]
     for _ in range(RESAMPLES):
-        drawn = np.bincount(random.integers(count, size=count), minlength=count)
-        rows = sizes @ drawn
-        means.append(np.divide(totals @ drawn, rows, out=measured.copy(), where=rows > 0))
+        hits, tries = (counts @ np.bincount(random.integers(count, size=count), minlength=count)).T
+        # A ratio to which no drawn row adds keeps its measured value.
+        means.append(shares @ np.divide(hits, tries, out=measured.copy(), where=tries > 0))
     return np.log(np.maximum(means, FLOOR)).mean(axis=1)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example, Task
 from promptlift.data.example import as_label
-from promptlift.measure.metrics import MACRO_F1, Metric, counts_of, gold_label, graded, has_labels
+from promptlift.measure.metrics import MACRO_F1, Graded, Metric, counts_of
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import Estimate, estimate
@@ -52,8 +52,9 @@ class Figures(BaseModel):
     quality_per_1k_tokens: float | None = None
     unconstrained: bool = False
     """A schema was asked for, and the server could not enforce it."""
-    constrained: bool = False
-    """A schema was asked for the answer, and the server enforced every one."""
+    constrained: bool | None = False
+    """A schema was asked for the answer, and the server enforced every one.
+    None for a user's module or function, which gives its replies their form itself."""
 
 
 def row_scores(rows: Sequence[Repeats]) -> list[float]:
@@ -69,6 +70,7 @@ def summarize(
     outcomes = [outcome for repeats in rows for outcome in repeats]
     scores = row_scores(rows)
     quality = estimate(counts_of(dataset, examples, rows), [example.group for example in examples])
+    has_labels = dataset.headline == "label_accuracy"
     errors = Counter(outcome.error for outcome in outcomes if outcome.error)
     stability = fmean(map(agreement, rows)) if len(rows[0]) > 1 else None
     tokens = fmean(outcome.tokens for outcome in outcomes)
@@ -89,7 +91,7 @@ def summarize(
         tags={
             tag: Slice(value=fmean(by_tag[tag]), rows=len(by_tag[tag])) for tag in sorted(by_tag)
         },
-        labels=label_scores(dataset, examples, rows) if has_labels(dataset) else None,
+        labels=label_scores(dataset, examples, rows) if has_labels else None,
         tokens_per_example=tokens,
         tokens_per_solved=tokens / solved if solved else None,
         seconds_per_example=fmean(outcome.seconds for outcome in outcomes),
@@ -115,10 +117,10 @@ def agreement(repeats: Repeats) -> float:
 def label_scores(
     dataset: Dataset, examples: Sequence[Example], rows: Sequence[Repeats]
 ) -> LabelScores:
-    labelled = [graded(dataset, *pair) for pair in zip(examples, rows, strict=True)]
+    golds = [dataset.label_of(example) or "" for example in examples]
+    labelled = list(map(Graded.of, rows, golds))
     written = {outcome.answer for repeats in rows for outcome in repeats}
-    golds = {gold_label(dataset, example) for example in examples}
-    spelling = {as_label(text): text for text in [*sorted(written), *sorted(golds)]}
+    spelling = {as_label(text): text for text in [*sorted(written), *sorted(set(golds))]}
     confusion: dict[str, Counter[str]] = defaultdict(Counter)
     for row in labelled:
         confusion[spelling[row.gold]].update(spelling.get(each, each) for each in row.answers)

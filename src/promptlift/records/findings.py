@@ -6,7 +6,7 @@ from promptlift.data import Dataset, Example
 from promptlift.data.example import digest, sorted_json
 from promptlift.grading import items
 from promptlift.measure.comparable import Conditions, obstacle
-from promptlift.measure.metrics import MEAN, Metric, counts_of
+from promptlift.measure.metrics import Metric, counts_of
 from promptlift.measure.ratios import Counts
 from promptlift.measure.statistics import compare, estimate
 from promptlift.measure.summary import Repeats, collect
@@ -160,7 +160,7 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if run.job.paraphrases and (own := [arm.name for arm in run.results if not arm.wording]):
         yield f"{', '.join(own)} rewrote the instruction, so no paraphrase could take its place."
-    constant = run.constant_score if Metric.of(dataset.task).kind == MEAN else None
+    constant = run.constant_score if Metric.of(dataset.task).is_mean else None
     if constant and constant.value >= quality_of(baseline) > 0:
         answer = f" ({constant.answer[:80]})" if constant.answer else ""
         yield (

@@ -42,8 +42,8 @@ def show_boards(screen: Screen, boards: list[Board]) -> None:
         screen.line(board_title(board), "bold")
         rows = ([*place_row(place), place.run_id, history(place)] for place in board.entries)
         screen.table([*HEADERS, "Run", "Earlier"], rows)
-        if board.note:
-            screen.line(board.note, "yellow")
+        for note in filter(None, [board.apart, board.note]):
+            screen.line(note, "yellow")
         screen.line()
     if any(place.tied for board in boards for place in board.entries):
         screen.line(TIES, "dim")

@@ -7,11 +7,13 @@ from typing import Any
 from xml.etree import ElementTree
 
 from promptlift.checking.check import CheckResult, Regression
+from promptlift.checking.reference import load_reference
 from promptlift.errors import PromptliftError
 from promptlift.report.console import Screen, excerpt, plain
 from promptlift.report.document import escaped
 from promptlift.report.wording import interval, spending
 
+MARKDOWN = ("", ".md", ".markdown")
 NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
@@ -24,9 +26,21 @@ class Outputs:
     save: Path | None = None
 
     def __post_init__(self) -> None:
-        for path in filter(None, (self.junit, self.summary, self.save)):
-            if path.is_dir():
+        paths = list(filter(None, (self.junit, self.summary, self.save)))
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise PromptliftError("--junit, --summary and --save each need a file of their own.")
+        for path, is_own, kind in (
+            (self.junit, is_junit, "JUnit XML"),
+            (self.summary, lambda path: path.suffix.lower() in MARKDOWN, "Markdown"),
+            (self.save, is_reference, "a reference"),
+        ):
+            if path and path.is_dir():
                 raise PromptliftError(f"{path} is a folder. Give the name of a file to write.")
+            if path and has_text(path) and not is_own(path):
+                raise PromptliftError(
+                    f"{path} exists and is not {kind}, so it is left as it is. Give another name."
+                )
+        for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
 
     def write(self, result: CheckResult) -> None:
@@ -37,7 +51,28 @@ class Outputs:
         if self.junit:
             self.junit.write_bytes(junit(result))
         if self.summary:
-            self.summary.write_text(markdown(result), encoding="utf-8")
+            # Other steps of a CI job write to the same summary.
+            gap = "\n\n" * has_text(self.summary)
+            with self.summary.open("a", encoding="utf-8") as file:
+                file.write(gap + markdown(result))
+
+
+def has_text(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def is_junit(path: Path) -> bool:
+    try:
+        return ElementTree.parse(path).getroot().tag in ("testsuites", "testsuite")
+    except ElementTree.ParseError:
+        return False
+
+
+def is_reference(path: Path) -> bool:
+    try:
+        return bool(load_reference(path))
+    except PromptliftError:
+        return False
 
 
 def title(result: CheckResult) -> str:
@@ -52,7 +87,8 @@ def fall(row: Regression) -> str:
 
 def quality_line(result: CheckResult) -> str:
     run = result.run
-    return f"Quality by {run.dataset.headline}: {interval(run.results[0].quality)}, {run.n:,} rows"
+    metric = run.dataset.task.metric or run.dataset.headline
+    return f"Quality by {metric}: {interval(run.results[0].quality)}, {run.n:,} rows"
 
 
 def show_check(screen: Screen, result: CheckResult) -> None:
@@ -75,7 +111,7 @@ def as_record(result: CheckResult) -> dict[str, Any]:
     """The run's own JSON, with what the check made of it."""
     change = result.comparison or dict.fromkeys(["gain", "threshold", "verdict"])
     found = {"criteria": result.criteria, "regressions": result.regressions}
-    return {**dict(result.run), "passed": result.passed, **dict(change), **found}
+    return {**result.run.model_dump(mode="json"), "passed": result.passed, **dict(change), **found}
 
 
 def junit(result: CheckResult) -> bytes:

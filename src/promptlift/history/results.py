@@ -1,0 +1,65 @@
+"""One arm of a stored run, read back in the form in which results are compared."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from promptlift.data import Example
+from promptlift.data.example import digest
+from promptlift.data.scorer import Scorer
+from promptlift.measure.metrics import Graded, Metric
+from promptlift.measure.ratios import Counts
+from promptlift.records.run import Arm, Run
+from promptlift.records.store import Store
+
+
+class StoredReading(NamedTuple):
+    quality: float
+    answer: str
+
+
+@dataclass(frozen=True)
+class RunArm:
+    run: Run
+    arm: Arm
+
+    @cached_property
+    def number(self) -> int:
+        return [arm.name for arm in self.run.results].index(self.arm.name)
+
+    @property
+    def metric(self) -> Metric:
+        return Metric.of(self.run.dataset.task)
+
+    def graded(self, store: Store) -> list[Graded]:
+        """Each row of a complete run, by position."""
+        readings: list[list[StoredReading]] = [[] for _ in range(self.run.n)]
+        found = store.db.execute(
+            "SELECT position, quality, answer FROM outcomes WHERE run = ? AND arm = ? "
+            "ORDER BY position, repeat",
+            (self.run.run_id, self.number),
+        )
+        for position, quality, answer in found:
+            readings[position].append(StoredReading(quality, json.loads(answer)))
+        if self.metric.is_mean:
+            return list(map(Graded.of, readings))
+        golds = map(Scorer(self.run.dataset.task).label_of, store.examples(self.run.run_id))
+        return list(map(Graded.of, readings, golds))
+
+    def counts(self, store: Store, positions: Sequence[int]) -> list[Counts]:
+        """What the rows at these positions add to the run's metric."""
+        graded = self.graded(store)
+        return self.metric.counts([graded[at] for at in positions])
+
+
+def row_keys(rows: Sequence[Example]) -> list[str]:
+    """Equal for rows that ask the same and expect the same, whatever their ids, groups and sides."""
+    keys, seen = [], Counter[str]()
+    for row in rows:
+        key = digest(replace(row, id="", group="", split="", tags=[]).content())
+        seen[key] += 1
+        keys.append(key if seen[key] == 1 else f"{key}-{seen[key]}")
+    return keys
