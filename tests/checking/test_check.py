@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 from scripted import error
-from toy import cli, flags, label, on, parity, parity_file, teachable, ticket, write_rows
+from toy import HINT, cli, flags, label, on, parity, parity_file, teachable, ticket, write_rows
 
 import promptlift
 
@@ -102,11 +102,104 @@ def test_a_saved_file_needs_no_store_and_holds_no_row(tmp_path, rows, server, mo
     assert "was not written" in done.out
 
 
-def test_a_changed_dataset_is_refused_before_any_call(saved, rows, server):
-    rows.write_text(rows.read_text().replace("#7#", "#77#"))
+@pytest.mark.parametrize("against", ["latest", "reference.json"])
+def test_the_shared_rows_are_compared_after_others_change(saved, rows, server, tmp_path, against):
+    if against != "latest":
+        promptlift.check(against="latest", save=(against := tmp_path / against))
+    added = json.dumps({"id": "new", "input": "ticket #99#", "expected": "odd"})
+    text = rows.read_text().replace("#7#", "#77#").replace('8#", "expected": "even', '8#", "expected": "odd', 1)
+    rows.write_text(f"{text}{added}\n".replace('"id": "t', '"id": "renamed'))
+    server.requests = []
+    result = promptlift.check(rows, against=against, **on(server))
+    assert (result.passed, result.comparison.gain.value) == (True, 0)
+    assert set(map(ticket, server.requests)) == set(range(60)) - {7, 8}
+    assert any("58 of that run's 60 rows are the same" in note for note in result.run.notes)
+
+
+def test_other_rows_or_other_grading_are_refused_before_any_call(saved, rows, server):
+    done = cli("check", "--against", "latest", "--grader", "exact_match")
+    assert (done.code, "graded differently" in done.err) == (2, True)
+    rows.write_text(rows.read_text().replace("ticket", "case", 40))
     done = cli("check", "--against", "latest")
-    assert (done.code, server.requests) == (2, [])
-    assert "have changed" in done.err
+    assert (done.code, "only 20 of its 60" in done.err, server.requests) == (2, True, [])
+
+
+def test_a_changed_grader_of_ones_own_is_refused(rows, server, tmp_path):
+    file = tmp_path / "mine.py"
+    code = "def mine(output, expected):\n    return float(expected in output)\n"
+    file.write_text(code)
+    promptlift.benchmark(rows, grader=f"{file}:mine", repeats=1, limit=8, **on(server))
+    assert cli("check", "--against", "latest").code == 0
+    file.write_text(code.replace("expected in output", "1"))
+    done = cli("check", "--against", "latest")
+    assert (done.code, "graded differently" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("groups", "fallen"), [(6, 5), (10, 5), (1, 1)])
+def test_a_fall_fails_however_few_the_groups(tmp_path, server, groups, fallen):
+    rows = (
+        {"input": f"ticket #{n}#", "expected": parity(n), "doc": n // 10}
+        for n in range(10 * groups)
+    )
+    options = {"input": "input", "group": "doc", "repeats": 1, **on(server)}
+    assert promptlift.benchmark(write_rows(tmp_path, rows), **options).groups == groups
+    server.script = right_but_for(range(10 * fallen))
+    assert cli("check", "--against", "latest").code == 1
+
+
+def test_a_check_that_cannot_fail_says_so(saved):
+    assert "cannot fail" in cli("check", "--against", "latest", "--limit", 3).out
+    assert "cannot fail" not in cli("check", "--against", "latest", "--limit", 4).out
+
+
+def test_it_checks_the_prompt_file_as_it_is_now(rows, serve, tmp_path):
+    server, prompt = serve(teachable), tmp_path / "prompt.txt"
+    prompt.write_text(f"Even or odd? {HINT}")
+    promptlift.benchmark(rows, prompt=prompt, repeats=1, limit=20, **on(server))
+    done = cli("check", "--against", "latest")
+    assert (done.code, "prompt.txt" in done.out) == (0, False)
+    prompt.write_text("Even or odd?")
+    done = cli("check", "--against", "latest")
+    assert (done.code, "is checked as it is now" in done.out) == (1, True)
+    prompt.unlink()
+    done = cli("check", "--against", "latest")
+    assert (done.code, "checks the copy" in done.out) == (0, True)
+
+
+def test_a_query_that_may_hold_a_key_must_be_given_again(rows, server):
+    url = f"{server.url}?key=hunter2"
+    promptlift.benchmark(rows, model="scripted", base_url=url, repeats=1, limit=8)
+    done = cli("check", "--against", "latest")
+    assert (done.code, "--base-url" in done.err, "hunter2" in done.err) == (2, True, False)
+    assert cli("check", "--against", "latest", "--base-url", url).code == 0
+
+
+@pytest.mark.parametrize("flag", ["--save", "--junit", "--summary"])
+def test_a_file_of_another_kind_is_left_alone(saved, rows, server, flag):
+    kept = rows.read_text()
+    done = cli("check", "--against", "latest", flag, rows)
+    assert (done.code, server.requests, rows.read_text()) == (2, [], kept)
+
+
+def test_its_own_files_are_replaced_and_a_summary_is_added_to(saved, tmp_path):
+    junit, summary, reference = (tmp_path / name for name in ("j.xml", "summary", "r.json"))
+    summary.write_text("# Lint passed")
+    for _ in range(2):
+        files = ("--junit", junit, "--summary", summary, "--save", reference)
+        assert cli("check", "--against", "latest", "--limit", 5, *files).code == 0
+    assert summary.read_text("utf-8").startswith("# Lint passed\n\n## Check passed")
+    assert summary.read_text("utf-8").count("## Check passed") == 2
+    assert len(ElementTree.parse(junit).findall("testsuite")) == 1
+
+
+def test_a_private_winners_demos_stay_out_of_every_output(rows, serve, tmp_path):
+    options = {"algo": "bootstrap", "repeats": 1, "limit": 24, **on(serve(teachable))}
+    assert promptlift.optimize(rows, private=True, **options).winner == "bootstrap"
+    files = {"--junit": tmp_path / "j.xml", "--summary": tmp_path / "s.md", "--save": tmp_path / "r.json"}
+    done = cli("check", "--against", "latest", "--json", *sum(files.items(), ()))
+    assert done.json["passed"]
+    for text in (done.out, done.err, *(file.read_text("utf-8") for file in files.values())):
+        assert "ticket #" not in text and "ticket \\#" not in text
 
 
 @pytest.mark.parametrize(

@@ -150,18 +150,17 @@ class Check(Experiment):
         now = self._expected_conditions(planned)
         if isinstance(reference, FirstReference):
             reference = reference.upgraded(self.dataset, now)
-            if changed_graders(reference.conditions, now.model_copy(update={"constrained": False})):
+            if changed_graders(reference.conditions, now.but(constrained=False)):
                 self.notes.append(
                     "The reference is of format 1, and its labels count as they did only if it too "
                     f"was held to the answer schema. If it was not: {HOW_TO_RENEW}"
                 )
-        elif self.stored and changed_graders(reference.conditions, now):
-            if not unlike_scores(reference.conditions, now.model_copy(update={"grading_hash": None})):
-                reference = reference.regraded(self.stored, self.dataset)
-                self.notes.append(
-                    f"A grader has changed since run {reference.run_id}, so that run's replies "
-                    "were graded again."
-                )
+        elif self.stored and differ_only_in_version(reference.conditions, now):
+            reference = reference.regraded(self.stored, self.dataset)
+            self.notes.append(
+                f"A grader has changed since run {reference.run_id}, so that run's replies were "
+                "graded again."
+            )
         if reason := unlike_scores(reference.conditions, now):
             raise PromptliftError(cannot_compare(reference, reason))
         return reference
@@ -171,7 +170,7 @@ class Check(Experiment):
         arm = planned.results[0]
         program = arm.program.model_dump(include={"enforce_schema", "answer_schema"})
         constrained = bool(program) and all(program.values())
-        return conditions_of(planned, arm, self.rows).model_copy(update={"constrained": constrained})
+        return conditions_of(planned, arm, self.rows).but(constrained=constrained)
 
     def _hold_to(self, reference: Reference, result: CheckResult) -> None:
         run, metric = result.run, Metric.of(self.dataset.task)
@@ -218,6 +217,10 @@ class Check(Experiment):
                     )
                 )
         return regressions
+
+
+def differ_only_in_version(then: Conditions, now: Conditions) -> bool:
+    return bool(changed_graders(then, now)) and not unlike_scores(then, now.but(grading_hash=None))
 
 
 def cannot_compare(reference: Reference, reason: str) -> str:

@@ -35,7 +35,9 @@ def inherited(
     if not gives_program(given):
         if source := source_of(stored):
             options |= dict([source])
-            options["max_tokens"] = job.max_tokens if source[0] == "program" else arm.program.max_tokens
+            options["max_tokens"] = (
+                job.max_tokens if source[0] == "program" else arm.program.max_tokens
+            )
         else:
             options["program"] = folder / stored.run.program_path(arm).name
             options["program"].write_text(arm.program.to_yaml(), encoding="utf-8")
@@ -74,7 +76,9 @@ def about_the_program(stored: RunArm, checked: Arm) -> str | None:
     (option, path), run = file, f"run {stored.run.run_id}"
     if source_of(stored):
         is_edited = checked.program.stages != stored.arm.program.stages
-        return f"{path} has changed since {run}, and is checked as it is now." if is_edited else None
+        return (
+            f"{path} has changed since {run}, and is checked as it is now." if is_edited else None
+        )
     if stored.arm.search:
         return f"This checks what {run} found, not {path}. To check that, add --{option} {path}."
     return f"{path} is not there now, so this checks the copy that {run} kept."

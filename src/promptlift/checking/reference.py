@@ -67,7 +67,9 @@ class Reference(Heading):
             conditions=conditions_of(run, arm, rows),
             scores={key: list(row.scores) for key, row in graded},
             labels={
-                key: list(map(digest, [row.gold, *row.answers])) for key, row in graded if row.answers
+                key: list(map(digest, [row.gold, *row.answers]))
+                for key, row in graded
+                if row.answers
             },
         )
 
@@ -90,7 +92,7 @@ class Reference(Heading):
                 key: [score(row, each) for each in store.outcomes(run_id, result.number, at)]
                 for at, (key, row) in enumerate(zip(row_keys(rows), rows, strict=True))
             }
-        conditions = self.conditions.model_copy(update={"grading_hash": dataset.grading_hash})
+        conditions = self.conditions.but(grading_hash=dataset.grading_hash)
         return self.model_copy(update={"scores": scores, "conditions": conditions})
 
     def save(self, path: Path) -> None:
@@ -122,7 +124,7 @@ class FirstReference(Heading):
 
     def upgraded(self, dataset: Dataset, now: Conditions) -> Reference:
         """Its graders are the check's own, as the hash has shown, but in their first version."""
-        then = now.model_copy(update={"grading_hash": None, "model": self.model, "served_by": []})
+        then = now.but(grading_hash=None, model=self.model, served_by=[])
         heading = self.model_dump(include=set(Heading.model_fields))
         return Reference(**heading, conditions=then, scores=self.scores_on(dataset))
 

@@ -12,8 +12,8 @@ from promptlift.history.results import RunArm
 from promptlift.measure.comparable import Conditions, obstacle
 from promptlift.measure.metrics import Graded
 from promptlift.measure.ratios import Counts
-from promptlift.records.findings import conditions_of
 from promptlift.measure.statistics import Comparison, Estimate, compare, estimate
+from promptlift.records.findings import conditions_of
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
 

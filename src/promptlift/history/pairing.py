@@ -155,7 +155,9 @@ class Pairing:
         position = pair.positions[1]
         (example,) = self.store.examples(self.after.run.run_id, [position])
         places = zip(self.sides, pair.positions, strict=False)
-        return RowAnswers(position, example, [Answer.of(side, self.store, at) for side, at in places])
+        return RowAnswers(
+            position, example, [Answer.of(side, self.store, at) for side, at in places]
+        )
 
     def _shared(self, side: int) -> list[Example]:
         return [self._examples[side][pair.positions[side]] for pair in self.pairs]

@@ -56,7 +56,7 @@ class RunArm:
 
 
 def row_keys(rows: Sequence[Example]) -> list[str]:
-    """Equal for rows that ask the same and expect the same, whatever their ids, groups and sides."""
+    """Equal for rows that ask the same and expect the same, whatever their id, group and side."""
     keys, seen = [], Counter[str]()
     for row in rows:
         key = digest(replace(row, id="", group="", split="", tags=[]).content())

@@ -1,5 +1,7 @@
 """The one rule for whether two results may be compared. Each reason reads as a clause."""
 
+from typing import Self
+
 from pydantic import BaseModel
 
 from promptlift import grading
@@ -24,6 +26,9 @@ class Conditions(BaseModel):
     """None where the program gives its replies their form itself."""
     unanswered: bool
     """The server rejected or refused every call."""
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
 def obstacle(one: Conditions, other: Conditions, shared_rows: bool = True) -> str | None:

@@ -60,7 +60,9 @@ def _log_scores(test: TestScores, random: "Generator") -> "ndarray":
     names, group_of = np.unique(test.groups, return_inverse=True)
     count = len(names)
     # A metric is a mean of ratios. One that applies to no row has none, and so is 0.
-    ratios = [(number, name) for number, rows in enumerate(test.metrics) for name in add_up(rows.values())]
+    ratios = [
+        (number, name) for number, rows in enumerate(test.metrics) for name in add_up(rows.values())
+    ]
     place = {ratio: at for at, ratio in enumerate(ratios)}
     counts = np.zeros((len(ratios), 2, count))
     shares = np.zeros((len(test.metrics), len(ratios)))
