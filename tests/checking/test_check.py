@@ -107,7 +107,11 @@ def test_the_shared_rows_are_compared_after_others_change(saved, rows, server, t
     if against != "latest":
         promptlift.check(against="latest", save=(against := tmp_path / against))
     added = json.dumps({"id": "new", "input": "ticket #99#", "expected": "odd"})
-    text = rows.read_text().replace("#7#", "#77#").replace('8#", "expected": "even', '8#", "expected": "odd', 1)
+    text = (
+        rows.read_text()
+        .replace("#7#", "#77#")
+        .replace('8#", "expected": "even', '8#", "expected": "odd', 1)
+    )
     rows.write_text(f"{text}{added}\n".replace('"id": "t', '"id": "renamed'))
     server.requests = []
     result = promptlift.check(rows, against=against, **on(server))
@@ -195,7 +199,11 @@ def test_its_own_files_are_replaced_and_a_summary_is_added_to(saved, tmp_path):
 def test_a_private_winners_demos_stay_out_of_every_output(rows, serve, tmp_path):
     options = {"algo": "bootstrap", "repeats": 1, "limit": 24, **on(serve(teachable))}
     assert promptlift.optimize(rows, private=True, **options).winner == "bootstrap"
-    files = {"--junit": tmp_path / "j.xml", "--summary": tmp_path / "s.md", "--save": tmp_path / "r.json"}
+    files = {
+        "--junit": tmp_path / "j.xml",
+        "--summary": tmp_path / "s.md",
+        "--save": tmp_path / "r.json",
+    }
     done = cli("check", "--against", "latest", "--json", *sum(files.items(), ()))
     assert done.json["passed"]
     for text in (done.out, done.err, *(file.read_text("utf-8") for file in files.values())):

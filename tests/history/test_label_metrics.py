@@ -64,7 +64,9 @@ def test_a_check_sees_a_rare_label_go(rows, serve, tmp_path, metric):
     assert [each["passed"] for each in done.json["criteria"]] == [False, False]
 
 
-@pytest.mark.parametrize("golds", [["Refund", "refund", "other"], [{"label": "a"}] * 2 + [{"label": "b"}]])
+@pytest.mark.parametrize(
+    "golds", [["Refund", "refund", "other"], [{"label": "a"}] * 2 + [{"label": "b"}]]
+)
 def test_a_label_is_one_however_its_gold_is_written(tmp_path, serve, golds):
     rows = ({"input": f"ticket #{n}#", "expected": golds[n % 3]} for n in range(30))
     first = "refund" if golds[0] == "Refund" else "a"
