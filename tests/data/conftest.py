@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from promptlift.data import load_dataset
+from promptlift.data import AmbiguousData, load_dataset
 
 
 @pytest.fixture
@@ -17,3 +17,16 @@ def load(tmp_path):
         return load_dataset(path, **options)
 
     return load
+
+
+@pytest.fixture
+def doubt(load):
+    """The options of each choice that is offered for a file that can be read in several ways."""
+
+    def doubt(content, name="rows.jsonl", **options):
+        with pytest.raises(AmbiguousData) as raised:
+            load(content, name, **options)
+        assert all(choice.flags in str(raised.value) for choice in raised.value.choices)
+        return [choice.options for choice in raised.value.choices]
+
+    return doubt

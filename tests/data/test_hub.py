@@ -84,12 +84,17 @@ class Hub(BaseHTTPRequestHandler):
 
 
 SCRIPT = """
+import os, sys
 from promptlift.data import import_hf, load_dataset
 
 print(sorted((row.input, row.expected) for row in load_dataset("multiconer-en")))
+print("huggingface_hub" in sys.modules, "HF_UPDATE_DOWNLOAD_COUNTS" in os.environ)
 import datasets
 reviews = datasets.Dataset.from_dict({"text": ["Good", "Bad"], "label": ["pos", "neg"]})
-reviews.class_encode_column("label").to_parquet("reviews/test.parquet")
+reviews = reviews.class_encode_column("label")
+reviews.to_parquet("reviews/validation.parquet")
+reviews.map(lambda row: {"label": -1}).to_parquet("reviews/test.parquet")
+print([row.expected for row in load_dataset("reviews/validation.parquet")])
 imported = import_hf("reviews")
 print(sorted((row.input, row.expected) for row in imported), imported.about.paper)
 load_dataset("gsm8k")
@@ -109,6 +114,8 @@ def test_the_hub_path(tmp_path):
     assert done.stdout.splitlines() == [
         "[('bo li', {'people': ['bo li'], 'places': []}), "
         "('oslo', {'people': [], 'places': ['oslo']})]",
+        "False False",
+        "['pos', 'neg']",
         "[('Bad', 'neg'), ('Good', 'pos')] arXiv:1234.5678",
     ], done.stderr
     assert "--from DIR" in done.stderr.splitlines()[-1]
@@ -119,3 +126,18 @@ def test_the_hub_path(tmp_path):
 def test_the_real_corpora(name):
     dataset = import_hf(name, from_dir=CORPORA)
     assert (len(dataset.train), len(dataset.held_out), dataset.problems) == (100, 100, [])
+
+
+def test_a_split_that_hides_its_answers_is_passed_over(tmp_path):
+    for split, golds in (("test", [-1, -1]), ("validation", [0, 1])):
+        rows = [{"text": f"{split} {n}", "label": gold} for n, gold in enumerate(golds)]
+        write(tmp_path / "quiz" / f"{split}.jsonl", rows)
+    assert {row.expected for row in import_hf("someone/quiz", from_dir=tmp_path)} == {0, 1}
+    with pytest.raises(PromptliftError, match="its test split hides its answers"):
+        import_hf("someone/quiz", from_dir=tmp_path, split="test")
+
+
+def test_an_import_keeps_the_options_of_a_question(tmp_path):
+    rows = [{"question": f"q{n}", "choices": ["x", "y"], "answer": n % 2} for n in range(4)]
+    write(tmp_path / "quiz" / "test.jsonl", rows)
+    assert import_hf("someone/quiz", from_dir=tmp_path).task.labels == ["A", "B"]

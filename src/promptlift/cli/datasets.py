@@ -36,10 +36,10 @@ def show(
 ) -> None:
     """Check a dataset before any money is spent on it."""
     from promptlift.report.console import Screen
-    from promptlift.report.datasets import show_dataset
+    from promptlift.report.datasets import checked, show_dataset
     from promptlift.running.loading import load_data
 
-    summary = load_data(DataOptions.of(dataset=dataset, **options)).summary()
+    summary = checked(load_data(DataOptions.of(dataset=dataset, **options)))
     if as_json:
         print_json(summary)
     else:
@@ -63,7 +63,7 @@ def import_hf(
     """Import a seeded sample of a Hugging Face dataset."""
     from promptlift import data
     from promptlift.report.console import Screen
-    from promptlift.report.datasets import show_dataset
+    from promptlift.report.datasets import checked, show_dataset
 
     imported = data.import_hf(
         name,
@@ -76,6 +76,6 @@ def import_hf(
         expected=expected or (),
     )
     if as_json:
-        print_json(imported.summary())
+        print_json(checked(imported))
     else:
-        show_dataset(Screen(), imported.summary())
+        show_dataset(Screen(), checked(imported))

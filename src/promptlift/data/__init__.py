@@ -6,7 +6,7 @@ from promptlift.data.dataset import About, ConstantScore, Dataset, Task
 from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, sample
 from promptlift.data.importing import import_hf
-from promptlift.data.reading import Preview, preview
+from promptlift.data.reading import Preview, preview, values_of
 from promptlift.data.source import Source, load_dataset
 
 __all__ = [
@@ -26,4 +26,5 @@ __all__ = [
     "load_dataset",
     "preview",
     "sample",
+    "values_of",
 ]

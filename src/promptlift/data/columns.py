@@ -1,117 +1,309 @@
-"""Which columns hold the input and the gold."""
+"""Which columns hold the input and the gold. Where that is not clear, the user is asked."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import permutations
+from string import ascii_lowercase
 
-from promptlift.data.example import as_text
-from promptlift.data.table import Table
+from promptlift.data import chat, names
+from promptlift.data.cells import unpacked
+from promptlift.data.doubts import AmbiguousData, Choice
+from promptlift.data.names import called, column_key
+from promptlift.data.read_options import ReadOptions
+from promptlift.data.table import Table, leaves, lookup
 from promptlift.errors import PromptliftError
 
-# A name on an earlier line wins; two names from one line are ambiguous.
-INPUT_NAMES = (
-    {"input"},
-    {"text", "question", "prompt", "query", "input_text"},
-    {"sentence", "message", "review", "utterance", "content", "body", "document", "problem"},
-)
-EXPECTED_NAMES = (
-    {"expected"},
-    {"expected_output", "expected_answer", "expected_label", "gold", "ground_truth"},
-    {"label", "labels", "answer", "category", "class", "target", "reference"},
-    {"output", "response", "completion", "intent", "sentiment"},
-)
-ROW_FIELDS = {"id", "split", "tags", "graders", "grader_options", "response_schema", "variables"}
-JSON_FIELDS = {"group", "exemplars", "canary"}
-USUAL_NAMES = set().union(*INPUT_NAMES, *EXPECTED_NAMES, {"id", "split"})
+OPTION_COLUMN = re.compile(r"(|option|choice|ending|answer|ans|op|sol|mc_answer)_?([a-z]|\d\d?)")
+IDENTIFIER = re.compile(r"(^|_)(id|uuid|idx|index|no|nr|#)$")
+LONGEST_CLASS = 60
+MOST_CHOICES = 6
+MOST_LISTED = 30
 
 
 @dataclass
 class Columns:
-    input: list[str]
-    expected: list[str]
-    fields: dict[str, str]
+    input: list[str] = field(default_factory=list)
+    expected: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
     """The column of each other field of a row that the file has: id, group, split and so on."""
-    unused: list[str]
+    options: list[str] = field(default_factory=list)
+    """The columns that may hold the options of a multiple-choice question."""
+    keywords: dict[str, str] = field(default_factory=dict)
+    """For a user's program, the parameter that takes each input."""
+
+    def unused(self, table: Table) -> list[str]:
+        used = {*self.input, *self.expected, *self.fields.values()}
+        roots = {re.split(r"[.\[]", name)[0] for name in used if name not in table.columns}
+        return [name for name in table.columns if name not in used | roots]
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+def choose_columns(table: Table, options: ReadOptions) -> Columns:
+    return ColumnChooser(table, options).choose()
 
 
-def choose_columns(table: Table, source: Any) -> Columns:
-    inputs, expected = guess_columns(table, source.input, source.expected)
-    group = _named(table, [source.group]) if source.group else []
-    fields = {"group": group[0]} if group else {}
-    for column in table.columns:
-        if _is_field(table, column) and column not in inputs + expected:
+class ColumnChooser:
+    """Fills `columns` step by step, so that it holds what was clear if a doubt stops it."""
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table, self.options, self.columns = table, options, Columns()
+
+    @property
+    def free(self) -> list[str]:
+        return self.columns.unused(self.table)
+
+    def choose(self) -> Columns:
+        columns, options = self.columns, self.options
+        columns.expected = self._named(options.expected)
+        columns.input = self._named(options.input) or self.table.marked_inputs or self._parameters()
+        columns.fields = self._fields()
+        if options.parameters is None:
+            columns.options = self._option_columns()
+        has_assertions = any(map(names.is_assertion, self.free))
+        if has_assertions:
+            columns.input = columns.input or [name for name in self.free if name[:2] != "__"]
+        elif not (columns.input or columns.expected):
+            columns.input, columns.expected = self._texts_and_classes()
+        columns.input = columns.input or self._usual_input()
+        if not has_assertions:
+            columns.expected = columns.expected or self._usual_gold()
+        columns.input = columns.input or self._only_input()
+        if not (columns.expected or has_assertions):
+            columns.expected = self._unnamed_gold()
+        self._check_gold_is_hidden()
+        columns.keywords = self._keywords()
+        return columns
+
+    def _named(self, wanted: Sequence[str]) -> list[str]:
+        by_key = {column_key(column): column for column in self.table.columns}
+        found = []
+        for name in wanted:
+            if name not in self.table.columns and column_key(name) in by_key:
+                name = by_key[column_key(name)]
+            elif name not in self.table.columns and not self._is_path(name):
+                raise PromptliftError(f"it has no column {name!r}. {self._listing()}")
+            found.append(name)
+        return found
+
+    def _is_path(self, name: str) -> bool:
+        return any(lookup(row, name) is not None for _, row in self.table.rows)
+
+    def _parameters(self) -> list[str]:
+        """The columns that a user's program names. One with a default never takes the gold."""
+        parameters = self.options.parameters or {}
+        golds = self.columns.expected or called(self.table.columns, *names.GOLDS)
+        return [
+            column
+            for name, is_required in parameters.items()
+            for column in called(self.table.columns, {column_key(name)})[:1]
+            if is_required or column not in golds
+        ]
+
+    def _keywords(self) -> dict[str, str]:
+        if not (parameters := self.options.parameters):
+            return {}
+        by_key = {column_key(name): name for name in parameters}
+        keywords = {
+            column: by_key.get(column_key(column)) or by_key.get(column.split(".")[-1], column)
+            for column in self.columns.input
+        }
+        for name, is_required in parameters.items():
+            if is_required and name not in keywords.values():
+                raise PromptliftError(
+                    f"the program needs {name!r}, and no input column has that name. "
+                    f"{self._listing()} Rename the column or the parameter, or add it with --input."
+                )
+        return keywords
+
+    def _fields(self) -> dict[str, str]:
+        fields = {"group": self._named([self.options.group])[0]} if self.options.group else {}
+        known = names.FIELDS | (names.JSON_FIELDS if self.table.is_json else set())
+        for column in called(self.free, known):
             fields.setdefault(column_key(column), column)
-    unused = [name for name in table.columns if name not in {*inputs, *expected, *fields.values()}]
-    is_row_format = table.is_json and inputs == ["input"] and not _usual(unused, EXPECTED_NAMES)
-    needs_gold = not (source.graders or "graders" in fields or is_row_format or not unused)
-    if not inputs or (needs_gold and not expected):
-        raise PromptliftError(
-            f"it is not clear which column is the {'gold' if inputs else 'input'}. Its columns are "
-            f"{_listed(table.columns)}: name them with --input COLUMN and --expected COLUMN."
-        )
-    if both := [name for name in inputs if name in expected]:
-        raise PromptliftError(
-            f"{both[0]!r} is both input and gold, which gives the answer away. "
-            "Name different columns with --input and --expected."
-        )
-    return Columns(inputs, expected, fields, unused)
+        for column in called(self.free, names.TOOLS):
+            if any(map(chat.tool_definitions, self.table.sample(column))):
+                fields.setdefault("tools", column)
+        return fields
 
+    def _option_columns(self) -> list[str]:
+        """One column of lists, or a series such as A, B, C or option1, option2."""
+        columns = [name for name in self.table.columns if name not in self.columns.expected]
+        for column in called(columns, names.OPTION_LISTS):
+            if all(isinstance(unpacked(cell), list | dict) for cell in self.table.sample(column)):
+                return [column]
+        series: dict[str, dict[str, str]] = {}
+        for column in columns:
+            if match := OPTION_COLUMN.fullmatch(column_key(column)):
+                series.setdefault(match[1], {})[match[2]] = column
+        for members in series.values():
+            count = len(members)
+            for order in (ascii_lowercase[:count], range(count), range(1, count + 1)):
+                if count > 1 and set(map(str, order)) == members.keys():
+                    return [members[str(each)] for each in order]
+        return []
 
-def guess_columns(
-    table: Table, inputs: Sequence[str] = (), expected: Sequence[str] = ()
-) -> tuple[list[str], list[str]]:
-    """The named columns; else those with the usual names; else the only two. Empty if unclear."""
-    inputs, expected = _named(table, inputs), _named(table, expected)
-    free = [name for name in table.columns if name not in inputs + expected]
-    inputs = inputs or _only(_usual(free, INPUT_NAMES))
-    expected = expected or _only(_usual([n for n in free if n not in inputs], EXPECTED_NAMES))
-    rest = [name for name in free if name not in inputs + expected and not _is_field(table, name)]
-    if not inputs and not expected and len(rest) == 2:
-        first, second = rest
-        swap = _distinct(table, first) < _distinct(table, second) / 2
-        return ([second], [first]) if swap else ([first], [second])
-    if len(rest) == 1 and not inputs:
-        return rest, expected
-    if len(rest) == 1 and not expected and "graders" not in table.columns:
-        return inputs, rest
-    if inputs and not expected and len(table.columns) == 2 and not table.is_json:
-        return inputs, [name for name in table.columns if column_key(name) == "tags"]
-    return inputs, expected
+    def _texts_and_classes(self) -> tuple[list[str], list[str]]:
+        """Two columns of unknown names, of which one holds classes and the other does not."""
+        if len(self.free) == 2 and not called(self.free, names.USUAL):
+            for text, label in permutations(self.free):
+                if self._holds_classes(label) and self._holds_texts(text):
+                    return [text], [label]
+        return [], []
 
+    def _holds_classes(self, column: str) -> bool:
+        cells = self.table.sample(column)
+        if not all(
+            isinstance(cell, str | int) and len(str(cell)) <= LONGEST_CLASS for cell in cells
+        ):
+            return False
+        return 2 <= len(set(cells)) <= len(cells) / 2
 
-def _is_field(table: Table, column: str) -> bool:
-    return column_key(column) in ROW_FIELDS or (table.is_json and column in JSON_FIELDS)
+    def _holds_texts(self, column: str) -> bool:
+        cells = self.table.sample(column)
+        texts = [cell for cell in cells if isinstance(cell, str) and not cell.isdigit()]
+        return len(set(texts)) > len(cells) / 2
 
-
-def _usual(columns: list[str], ranks: tuple[set[str], ...]) -> list[str]:
-    for names in ranks:
-        if found := [column for column in columns if column_key(column) in names]:
-            return found
-    return []
-
-
-def _only(columns: list[str]) -> list[str]:
-    return columns if len(columns) == 1 else []
-
-
-def _distinct(table: Table, column: str) -> int:
-    return len({as_text(row.get(column)) for _, row in table.rows})
-
-
-def _named(table: Table, names: Sequence[str]) -> list[str]:
-    by_key = {column_key(column): column for column in table.columns}
-    for name in names:
-        if column_key(name) not in by_key:
-            raise PromptliftError(
-                f"it has no column {name!r}. Its columns are {_listed(table.columns)}."
+    def _usual_input(self) -> list[str]:
+        """The column with an input's name, and those that by their names go with it."""
+        free = [name for name in self.free if self.table.sample(name) or name == "input"]
+        setting = called(free, names.SYSTEM) + called(free, names.HISTORIES)
+        for column in called(self.free + self.columns.expected, names.CONVERSATIONS):
+            cells = list(map(unpacked, self.table.sample(column)))
+            is_prompt = called(free, *names.INPUTS) and called(free, *names.GOLDS[:2])
+            if any(map(chat.is_conversation, cells)) and not is_prompt:
+                is_history = called(free, *names.INPUTS) and self._answers_elsewhere()
+                if not is_history:
+                    return [*setting, *called(free, names.IMAGES), column]
+                setting.append(column)
+        main = called(free, *names.INPUTS)[:1]
+        context = called(free, names.CONTEXTS | names.PAIRS)
+        rivals = called(free, set().union(*names.INPUTS[:3], names.HEADINGS))
+        images = called(free, names.IMAGES)
+        if called(main, {"input"}):
+            main, rivals = called(free, {"instruction"}) + main, []
+        if called(main, names.QUESTIONS) or not main:
+            context, images = context + images, []
+        if context or self.columns.options:
+            rivals = called(rivals, set().union(*names.INPUTS[:3]))
+        if not (main or context):
+            return []
+        if rivals := [name for name in rivals + images if name not in main]:
+            both = [name for name in free if name in main + rivals]
+            raise self._doubt(
+                "it is not clear which columns the model should read.",
+                [self._input_choice(setting + context + each) for each in (both, main, rivals)],
             )
-    return [name if name in table.columns else by_key[column_key(name)] for name in names]
+        return setting + context + main
 
+    def _answers_elsewhere(self) -> bool:
+        """Whether the conversations are what came before, and other columns ask and answer."""
+        golds = called(self.free, *names.GOLDS) + self.columns.expected
+        return any(column_key(name) not in names.CATEGORIES | names.CONVERSATIONS for name in golds)
 
-def _listed(columns: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in columns[:30])
+    def _only_input(self) -> list[str]:
+        """With the gold known or not needed, a last column can only be the input."""
+        free = [name for name in self.free if name not in self.columns.options] or self.free
+        if len(free) == 1:
+            return free
+        if self.columns.expected or not self.options.needs_gold:
+            free = self._plausible(free)
+            ways = [free] * (len(free) > 1) + [[name] for name in free]
+            choices = list(map(self._input_choice, ways))
+        else:
+            texts = list(filter(self._holds_texts, free))
+            golds = list(filter(self._holds_classes, free)) or self._plausible(free)[::-1]
+            choices = [self._whole_choice(texts, gold) for gold in golds if set(texts) - {gold}]
+        raise self._doubt(
+            f"it is not clear which column is the input. {self._listing()} "
+            "Name them with --input COLUMN and --expected COLUMN.",
+            choices if free else [],
+        )
+
+    def _usual_gold(self) -> list[str]:
+        golds = called(self.free, *names.GOLDS)
+        inputs = self.columns.input
+        replied = [name for name in inputs[-1:] if self._ends_in_replies(name)]
+        if golds and golds == called(golds, names.CATEGORIES):
+            # A category often only describes a question, whose answer has a name of its own.
+            asks = called(inputs, names.QUESTIONS)
+            others = [name for name in self.free if name not in golds + self.columns.options]
+            others = [name for name in self._plausible(others) if not self._holds_classes(name)]
+            golds += replied or (others if asks else [])
+        if len(golds) <= 1:
+            return golds or replied
+        if not self.options.needs_gold:
+            return []
+        raise self._doubt("it is not clear which column is the gold.", self._gold_choices(golds))
+
+    def _ends_in_replies(self, column: str) -> bool:
+        cells = self.table.sample(column)
+        return sum(chat.ends_in_reply(unpacked(cell)) for cell in cells) > len(cells) / 2
+
+    def _unnamed_gold(self) -> list[str]:
+        """The gold, where no column has one of its usual names."""
+        free, columns, options = self.free, self.columns, self.options
+        if self.table.marked_inputs and len(free) == 1:
+            return free  # In DSPy, what is no input is a label.
+        if not options.needs_gold or "graders" in columns.fields:
+            return []
+        if not free and "tags" in columns.fields and not self.table.is_json:
+            return [columns.fields.pop("tags")]
+        is_alone = len(free) == 1 and not called(columns.input, names.QUESTIONS)
+        if is_alone and self._holds_classes(free[0]):
+            return free
+        if not free or (self.table.is_json and columns.input == ["input"]):
+            return []
+        raise self._doubt(
+            "it has no gold: no column has a name such as expected, answer or label. "
+            f"{self._listing()} Name the right answers with --expected COLUMN, or grade without "
+            "them, with a --judge or a --metric.",
+            self._gold_choices(self._plausible(free)),
+        )
+
+    def _plausible(self, columns: list[str]) -> list[str]:
+        """The columns that are worth offering: not an id, and not nested."""
+        return [
+            name
+            for name in columns
+            if not IDENTIFIER.search(column_key(name))
+            and not any(isinstance(cell, dict | list) for cell in self.table.sample(name))
+        ]
+
+    def _check_gold_is_hidden(self) -> None:
+        for name in self.columns.input:
+            holds = [g for g in self.columns.expected if g == name or g.startswith(f"{name}.")]
+            if holds and not (holds == [name] and self._ends_in_replies(name)):
+                raise PromptliftError(
+                    f"{holds[0]!r} is both input and gold, which gives the answer away. "
+                    "Name different columns with --input and --expected."
+                )
+
+    def _doubt(self, message: str, choices: list[Choice]) -> AmbiguousData:
+        shown = len(choices) <= MOST_CHOICES and not self._names_may_be_private
+        return AmbiguousData(message, choices if shown else [])
+
+    def _input_choice(self, inputs: list[str]) -> Choice:
+        return Choice(f"{' and '.join(map(repr, inputs))} as the input", {"input": inputs})
+
+    def _gold_choices(self, golds: list[str]) -> list[Choice]:
+        return [Choice(f"{name!r} as the gold", {"expected": [name]}) for name in golds]
+
+    def _whole_choice(self, texts: list[str], gold: str) -> Choice:
+        inputs = [name for name in texts if name != gold]
+        return Choice(f"{gold!r} as the gold", {"input": inputs, "expected": [gold]})
+
+    @property
+    def _names_may_be_private(self) -> bool:
+        """The keys of one lone object may be the data itself, as in {"question": "answer"}."""
+        return self.options.private and self.table.is_json and len(self.table.rows) == 1
+
+    def _listing(self) -> str:
+        if self._names_may_be_private:
+            return "It holds a single object."
+        _, first = self.table.rows[0]
+        listed = []
+        for column in self.table.columns[:MOST_LISTED]:
+            paths = [] if self.options.private else list(leaves(first.get(column), column))
+            is_nested = any(path[len(column) :].strip(".0123456789") for path in paths)
+            listed += paths if is_nested and len(paths) <= MOST_LISTED / 2 else [column]
+        return f"Its columns are {', '.join(map(repr, listed))}."

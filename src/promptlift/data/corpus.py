@@ -1,24 +1,25 @@
 """A corpus's records, from the Hugging Face Hub or from a folder laid out like it."""
 
+import json
 import os
 import re
+import subprocess
+import sys
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from promptlift.data import conll
-from promptlift.data.presets import Hub, Record
+from promptlift.data.presets import USUAL_SPLITS, Hub, hides_gold
+from promptlift.data.read_options import ReadOptions
 from promptlift.data.readers import READERS, read_table, text_of
+from promptlift.data.table import Record
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
 from promptlift.phrasing import clip
 
-MAX_RECORDS = 200_000
-"""A sample is drawn from at most this many, so that a huge corpus is never fetched whole."""
-USUAL_SPLITS = ("test", "validation", "train")
+NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Corpus:
     paper: str | None = None
 
 
-def from_folder(folder: Path, name: str, hub: Hub, config: str | None) -> Corpus:
+def from_folder(folder: Path, name: str, hub: Hub, config: str | None, golds: list[str]) -> Corpus:
     """Read `SPLIT.jsonl`, or the Hub's own files, from the corpus's folder or its parent."""
     places = (folder / name, folder / hub.id, folder / Path(hub.id).name, folder)
     root = next((place for place in places if place.is_dir()), None)
@@ -39,9 +40,14 @@ def from_folder(folder: Path, name: str, hub: Hub, config: str | None) -> Corpus
         root /= hub.config
     elif config:
         raise PromptliftError(f"{root} has no folder {config!r}. Add it, or leave out --config.")
+    found = None
     for split in [hub.split] if hub.split else USUAL_SPLITS:
         if files := _split_files(root, split, hub):
-            return Corpus([record for file in files for record in _read(file, hub)], split)
+            found = Corpus([record for file in files for record in _read(file, hub)], split)
+            if not hides_gold(found.records, golds):
+                break
+    if found:
+        return found
     raise PromptliftError(
         f"{root} has no file for the split {hub.split or ' or '.join(USUAL_SPLITS)}, such as "
         f"{hub.split or 'test'}.jsonl. Check --from, or choose another with --split."
@@ -66,51 +72,35 @@ def _read(path: Path, hub: Hub) -> list[Record]:
         if hub.conll_files and path.suffix == ".conll":
             sentences = conll.sentences(text_of(path))
             return [{"tokens": tokens, "ner_tags": tags} for _, tokens, tags in sentences]
-        return [record for _, record in read_table(path).rows]
+        return [record for _, record in read_table(path, ReadOptions()).rows]
 
 
-def from_hub(hub: Hub) -> Corpus:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub.constants
-
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # In case it was imported earlier.
+def from_hub(hub: Hub, golds: list[str]) -> Corpus:
     if hub.conll_files and hub.split not in hub.conll_files:
         raise PromptliftError(f"{hub.id} has the splits {', '.join(hub.conll_files)}. Choose one.")
-    try:
-        tags = huggingface_hub.dataset_info(hub.id, revision=hub.revision, timeout=10).tags or []
-        if hub.conll_files and hub.split:
-            file = huggingface_hub.hf_hub_download(
-                hub.id, hub.conll_files[hub.split], repo_type="dataset", revision=hub.revision
+    with TemporaryDirectory() as folder:
+        answer = _fetch(hub, golds, folder)
+        if "error" in answer:
+            raise PromptliftError(
+                f"Cannot fetch {hub.id} from the Hugging Face Hub ({clip(answer['error'], 200)}). "
+                "Check the name and the connection, or read a copy on disk with: "
+                f"promptlift import-hf {hub.id} --from DIR"
             )
-            return Corpus(_read(Path(file), hub), hub.split)
-        records, split = _stream(hub)
-    except Exception as error:  # The Hub's clients share no base class for what can go wrong.
-        cause = clip(str(error), 200) or type(error).__name__
-        raise PromptliftError(
-            f"Cannot fetch {hub.id} from the Hugging Face Hub ({cause}). Check the name and the "
-            f"connection, or read a copy on disk with: promptlift import-hf {hub.id} --from DIR"
-        ) from None
+        records = _read(Path(answer["file"]), hub)
+    tags = answer["tags"]
     licence = ", ".join(tag.removeprefix("license:") for tag in tags if tag.startswith("license:"))
     paper = ", ".join(tag.replace("arxiv", "arXiv") for tag in tags if tag.startswith("arxiv:"))
-    return Corpus(records, split, licence or None, paper or None)
+    return Corpus(records, answer["split"], licence or None, paper or None)
 
 
-def _stream(hub: Hub) -> tuple[list[Record], str]:
-    """A split's records through `datasets`, with class numbers turned into their names."""
-    import datasets
-
-    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
-    splits = datasets.load_dataset(hub.id, hub.config, revision=hub.revision, streaming=True)
-    split = hub.split or next(name for name in (*USUAL_SPLITS, *splits) if name in splits)
-    if split not in splits:
-        raise PromptliftError(f"its splits are {', '.join(splits)}, not {split}")
-    classes: dict[str, Any] = {
-        column: dict(enumerate(feature.names))
-        for column, feature in (splits[split].features or {}).items()
-        if isinstance(feature, datasets.ClassLabel)
-    }
-    records = [
-        record | {column: names.get(record[column]) for column, names in classes.items()}
-        for record in islice(splits[split].decode(False), MAX_RECORDS)
-    ]
-    return to_jsonable_python(records, bytes_mode="base64"), split
+def _fetch(hub: Hub, golds: list[str], folder: str) -> dict[str, Any]:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "promptlift.data.fetching"],
+        input=json.dumps({"hub": hub.model_dump(), "golds": golds, "folder": folder}),
+        env=os.environ | NO_TELEMETRY | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    answer = Path(folder, "answer.json")
+    return json.loads(answer.read_text()) if answer.exists() else {"error": done.stderr[-200:]}

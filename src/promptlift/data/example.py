@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from promptlift.data.images import holds_image, with_image_parts
 from promptlift.grading import fold
 from promptlift.grading.labels import label_key
 
@@ -35,6 +36,7 @@ def as_label(value: Any) -> str:
 class Example:
     id: str
     input: str
+    """All the inputs as text, with an image as its digest and a conversation as a transcript."""
     expected: Any = None
     group: str = ""
     """Rows that stand or fall together. The loader fills it for every row."""
@@ -54,6 +56,8 @@ class Example:
     """The whole row as it was given, gold included. A user's metric reads it."""
     tools: list[dict[str, Any]] | None = None
     """The row's own tool definitions, in OpenAI's form."""
+    rich_values: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The values that are more than `variables` says: images, conversations, nested variables."""
 
     @property
     def fingerprint(self) -> str:
@@ -61,15 +65,26 @@ class Example:
         return digest(folded_text(self.input))
 
     @property
-    def values(self) -> dict[str, str]:
-        """All that a prompt may name, and so nothing of the gold."""
-        return {**self.variables, "input": self.input}
+    def values(self) -> dict[str, Any]:
+        """What a prompt's placeholders are filled with, and so nothing of the gold.
+
+        Each is text, a list of OpenAI's content parts, or a list of its chat messages. Image
+        files are read on each use, so that a large set is never in memory at once.
+        """
+        rich = {name: with_image_parts(value) for name, value in self.rich_values.items()}
+        return {**self.variables, "input": self.input, **rich}
+
+    @property
+    def image_inputs(self) -> list[str]:
+        """The names in `values` that hold an image, found without reading any."""
+        return [name for name, value in self.rich_values.items() if holds_image(value)]
 
     def content(self) -> str:
         """Everything that bears on a measurement, so not the row's place in its file."""
         given = (self.id, self.input, self.expected, self.group, self.split, self.tags)
         grading = (self.graders, self.grader_options, self.response_schema)
-        return sorted_json((*given, self.variables, *grading))
+        tools = [self.tools] if self.tools else []
+        return sorted_json((*given, self.variables, *grading, *tools))
 
 
 def sample(examples: Iterable[Example], limit: int | None, seed: int = 0) -> list[Example]:

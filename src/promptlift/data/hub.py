@@ -12,9 +12,9 @@ from promptlift.data import corpus
 from promptlift.data.catalog import imported_folder
 from promptlift.data.columns import choose_columns
 from promptlift.data.example import digest, folded_text, sorted_json, to_json
-from promptlift.data.presets import CONVERTERS, Hub, Record
+from promptlift.data.presets import CONVERTERS, Hub, hides_gold
 from promptlift.data.read_options import ReadOptions
-from promptlift.data.table import collect
+from promptlift.data.table import Record, collect, lookup
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about, write_whole
@@ -44,11 +44,16 @@ def import_sample(
         update={"config": config or preset.config, "split": split or preset.split}
     )
     if from_dir is None:
-        found = corpus.from_hub(hub)
+        found = corpus.from_hub(hub, columns.expected)
     else:
         other_config = config if config != preset.config else None
-        found = corpus.from_folder(Path(from_dir).expanduser(), local_name, hub, other_config)
+        folder = Path(from_dir).expanduser()
+        found = corpus.from_folder(folder, local_name, hub, other_config, columns.expected)
     with errors_about(name):
+        if hides_gold(found.records, columns.expected):
+            raise PromptliftError(
+                f"its {found.split} split hides its answers. Choose another with --split."
+            )
         if hub.converter:
             drawn = _draw_halves(_convert(found.records, hub), rows, seed)
         else:
@@ -83,10 +88,12 @@ def _convert(records: list[Record], hub: Hub) -> list[Record]:
 
 
 def _select(records: list[Record], options: ReadOptions, file: TaskFile) -> list[Record]:
-    """Only the input and the gold, whose columns the task file then names."""
-    columns = choose_columns(collect(enumerate(records, 1)), options)
+    """Only what is sent and the gold, whose columns the task file then names."""
+    columns = choose_columns(collect(enumerate(records, 1), is_json=True), options)
     file.input, file.expected = columns.input, columns.expected
-    return [{name: row.get(name) for name in columns.input + columns.expected} for row in records]
+    kept = columns.input + columns.options + columns.expected
+    kept += [columns.fields["tools"]] if "tools" in columns.fields else []
+    return [{name: lookup(row, name) for name in kept} for row in records]
 
 
 def _shuffled(records: list[Record], seed: int) -> list[Record]:
@@ -124,9 +131,6 @@ def _write(name: str, file: TaskFile, rows: list[Record]) -> None:
         ".jsonl": "".join(to_json(row) + "\n" for row in rows),
         ".yaml": yaml.safe_dump(fields, sort_keys=False, allow_unicode=True),
     }
-    imported_folder().mkdir(parents=True, exist_ok=True)
+    paths.make_folder(imported_folder())
     for suffix, text in texts.items():
         write_whole(imported_folder() / f"{name}{suffix}", text)
-
-
-import_hf = import_sample  # Until source.py calls the new name.

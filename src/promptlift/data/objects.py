@@ -7,10 +7,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from promptlift.data.table import MAX_DEPTH, MAX_ROWS, Table, check_size, collect
+from promptlift.data.table import MAX_DEPTH, MAX_ROWS, Record, Table, check_size, collect
 from promptlift.errors import PromptliftError
-
-Record = dict[str, Any]
 
 
 def is_a(value: Any, library: str, name: str) -> bool:
@@ -75,31 +73,33 @@ def _with_splits(splits: Mapping[str, Any]) -> Iterator[Any]:
 
 
 def hub_records(dataset: Any) -> Iterator[Record]:
-    """A Hugging Face dataset's rows, with each class by its name, and a hidden one (-1) as None."""
-    features = dataset.features or {}
-    classes = {name: feature for name, feature in features.items() if _has_classes(feature)}
-    for name, feature in features.items():
-        if is_a(feature, "datasets", "Image"):  # Its own bytes need neither Pillow nor encoding.
+    """A Hugging Face dataset's rows, with each class by its name."""
+    features = dataset.features
+    for name, feature in (features or {}).items():
+        if is_a(feature, "datasets", "Image") and feature.decode:
+            # Its own bytes need neither Pillow nor encoding again.
             dataset = dataset.cast_column(name, dataclasses.replace(feature, decode=False))
-    for record in dataset.with_format(None):
-        yield record | {name: _named(record[name], each) for name, each in classes.items()}
+    return with_class_names(dataset.with_format(None), features.to_dict() if features else {})
 
 
-def _has_classes(feature: Any) -> bool:
-    if isinstance(feature, dict):
-        return any(map(_has_classes, feature.values()))
-    return (
-        _has_classes(feature.feature) if hasattr(feature, "feature") else hasattr(feature, "names")
-    )
+def with_class_names(records: Iterable[Record], features: dict[str, Any]) -> Iterator[Record]:
+    """Records with the names that Hugging Face's features give to classes. -1 hides a class."""
+    classes = {name: each for name, each in features.items() if "ClassLabel" in repr(each)}
+    return (_named(record, classes) if classes else record for record in records)
 
 
 def _named(value: Any, feature: Any) -> Any:
-    if isinstance(value, dict) and isinstance(feature, dict):
-        return {key: _named(member, feature.get(key)) for key, member in value.items()}
-    if isinstance(value, list) and hasattr(feature, "feature"):
-        return [_named(member, feature.feature) for member in value]
-    if isinstance(value, int) and hasattr(feature, "names"):
-        return feature.names[value] if value >= 0 else None
+    if isinstance(feature, list):
+        feature = {"feature": feature[0]}
+    if not isinstance(feature, dict):
+        return value
+    if feature.get("_type") == "ClassLabel" and isinstance(value, int):
+        return feature["names"][value] if 0 <= value < len(feature["names"]) else None
+    if isinstance(value, list):
+        return [_named(member, feature.get("feature", feature)) for member in value]
+    if isinstance(value, dict):
+        members = feature.get("feature", feature) if "_type" in feature else feature
+        return {key: _named(member, members.get(key)) for key, member in value.items()}
     return value
 
 

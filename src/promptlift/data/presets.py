@@ -1,13 +1,13 @@
 """How the rows of each public corpus become examples."""
 
 from collections.abc import Callable
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from promptlift.data import conll
+from promptlift.data import conll, names
+from promptlift.data.table import Record, lookup
 
-Record = dict[str, Any]
+USUAL_SPLITS = ("test", "validation", "train")
 
 
 class Hub(BaseModel):
@@ -26,6 +26,13 @@ class Hub(BaseModel):
     """The tag that each integer stands for."""
     entities: dict[str, list[str]] = {}
     """The entity types that go into each field of the answer."""
+
+
+def hides_gold(records: list[Record], golds: list[str]) -> bool:
+    """Whether a split leaves its answers out, as the test split of a contest does, often as -1."""
+    golds = golds or names.called(records[0] if records else (), *names.GOLDS)
+    hidden = (None, "", -1, "-1", [])
+    return bool(golds) and all(lookup(row, name) in hidden for row in records for name in golds)
 
 
 def entities(record: Record, hub: Hub) -> Record:

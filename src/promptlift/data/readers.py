@@ -1,25 +1,34 @@
 """Files into tables. Values stay as typed; what they mean is decided later."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json, to_jsonable_python
 
-from promptlift.data import conll, sheets
+from promptlift.data import conll
+from promptlift.data.delimited import parse_delimited
+from promptlift.data.images import with_data_urls
+from promptlift.data.objects import with_class_names
+from promptlift.data.read_options import ReadOptions
 from promptlift.data.table import MAX_BYTES, MAX_ROWS, Row, Table, check_size, collect
+from promptlift.data.workbooks import read_workbook
 from promptlift.errors import PromptliftError
 from promptlift.files import decoded
 
 
-def read_table(path: Path, wanted: Sequence[str] = ()) -> Table:
-    """Read a file of any supported type. The `wanted` columns help to find a sheet's header."""
+def read_table(path: Path, options: ReadOptions) -> Table:
+    """Read a file of any supported type."""
     suffix = path.suffix.lower()
     if suffix not in READERS:
         raise PromptliftError(f"its type is unknown. Save it as one of: {', '.join(READERS)}.")
     check_size(path.stat().st_size, MAX_BYTES, "bytes")
-    return READERS[suffix](path, wanted)
+    if options.sheet and READERS[suffix] is not read_workbook:
+        raise PromptliftError("only an xlsx file has sheets. Leave out --sheet.")
+    if options.header_row is not None and READERS[suffix] not in (read_workbook, _read_delimited):
+        raise PromptliftError("only a CSV, TSV or xlsx file has a header. Leave out --header-row.")
+    return READERS[suffix](path, options)
 
 
 def text_of(path: Path) -> str:
@@ -38,7 +47,7 @@ def _read_unfenced(path: Path) -> str:
     return text
 
 
-def _read_json(path: Path, wanted: Sequence[str]) -> Table:
+def _read_json(path: Path, options: ReadOptions) -> Table:
     """One object a line, or one document, whichever the extension says."""
     text = _read_unfenced(path)
     is_document = re.match(r"\s*(\[|\{\s*\n)", text)
@@ -98,7 +107,7 @@ def _records(document: Any) -> list[Any]:
     return [document]
 
 
-def _read_parquet(path: Path, wanted: Sequence[str]) -> Table:
+def _read_parquet(path: Path, options: ReadOptions) -> Table:
     import pyarrow
     import pyarrow.parquet
 
@@ -110,28 +119,32 @@ def _read_parquet(path: Path, wanted: Sequence[str]) -> Table:
             for batch in file.iter_batches(batch_size=256):
                 unpacked += batch.nbytes
                 check_size(unpacked, MAX_BYTES, "bytes unpacked")
-                rows += to_jsonable_python(batch.to_pylist(), bytes_mode="base64")
+                records = list(map(with_data_urls, batch.to_pylist()))
+                rows += to_jsonable_python(records, bytes_mode="base64")
+            metadata = file.schema_arrow.metadata or {}
     except (pyarrow.ArrowException, OSError) as error:
         raise PromptliftError(f"it is not a readable Parquet file: {error}") from None
-    return collect(enumerate(rows, 1))
+    # Hugging Face stores a class as a number, and its name in the file's metadata.
+    features = from_json(metadata.get(b"huggingface", b"{}")).get("info", {}).get("features", {})
+    return collect(enumerate(with_class_names(rows, features), 1))
 
 
-def _read_delimited(path: Path, wanted: Sequence[str]) -> Table:
-    return sheets.parse_delimited(_read_unfenced(path), wanted, tabs=path.suffix.lower() != ".csv")
+def _read_delimited(path: Path, options: ReadOptions) -> Table:
+    return parse_delimited(_read_unfenced(path), options, tabs=path.suffix.lower() != ".csv")
 
 
-def _read_conll(path: Path, wanted: Sequence[str]) -> Table:
+def _read_conll(path: Path, options: ReadOptions) -> Table:
     return collect(conll.examples(text_of(path)), is_json=True)
 
 
-READERS: dict[str, Callable[[Path, Sequence[str]], Table]] = {
+READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     ".jsonl": _read_json,
     ".ndjson": _read_json,
     ".json": _read_json,
     ".csv": _read_delimited,
     ".tsv": _read_delimited,
     ".txt": _read_delimited,
-    ".xlsx": sheets.read_workbook,
+    ".xlsx": read_workbook,
     ".parquet": _read_parquet,
     ".conll": _read_conll,
     ".iob": _read_conll,

@@ -1,5 +1,6 @@
 """What every reader returns, and the limits that all of them keep."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,8 +11,11 @@ from promptlift.errors import PromptliftError
 MAX_BYTES = 200_000_000
 MAX_ROWS = 500_000
 MAX_DEPTH = 32
+SAMPLE = 200
+"""How many rows are looked at to tell what a column holds."""
 
-Row = tuple[int, dict[str, Any]]
+Record = dict[str, Any]
+Row = tuple[int, Record]
 """A line number, and the values by column."""
 
 
@@ -24,6 +28,15 @@ class Table:
     """What the reader skipped or assumed."""
     marked_inputs: list[str] = field(default_factory=list)
     """The columns that `with_inputs` names, where the rows are DSPy's."""
+    delimiter: str | None = None
+
+    def cells(self, column: str) -> list[Any]:
+        return [lookup(row, column) for _, row in self.rows]
+
+    def sample(self, column: str) -> list[Any]:
+        """Some filled cells of a column, from all parts of the table."""
+        rows = self.rows[:: len(self.rows) // SAMPLE + 1]
+        return [cell for _, row in rows if not is_blank(cell := lookup(row, column))]
 
 
 def collect(rows: Iterable[Row], is_json: bool = False) -> Table:
@@ -41,3 +54,35 @@ def check_size(size: int, limit: int, unit: str) -> None:
         raise PromptliftError(
             f"it is over the limit of {limit:,} {unit}. Use a smaller part of it."
         )
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def lookup(row: Record, name: str) -> Any:
+    """A column's value, or the one at a path such as `data.text` or `turns.0.text`; else None."""
+    if name in row or not ("." in name or "[" in name):
+        return row.get(name)
+    value: Any = row
+    for step in re.findall(r"[^.\[\]]+", name):
+        value = _member(value, step)
+    return value
+
+
+def _member(value: Any, step: str) -> Any:
+    if isinstance(value, dict):
+        return value.get(step)
+    if not isinstance(value, list):
+        return None
+    if re.fullmatch(r"-?\d+", step):
+        return value[int(step)] if -len(value) <= int(step) < len(value) else None
+    return [found for each in value if (found := _member(each, step)) is not None] or None
+
+
+def leaves(value: Any, path: str) -> dict[str, Any]:
+    """What a nested value holds, by path."""
+    if not isinstance(value, dict | list) or path.count(".") >= MAX_DEPTH:
+        return {path: value}
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: leaf for key, each in members for at, leaf in leaves(each, f"{path}.{key}").items()}

@@ -3,7 +3,15 @@
 import json
 from typing import Any
 
+from promptlift.data import Dataset
+from promptlift.measure.power import detectable_gain
 from promptlift.report.console import Screen, excerpt
+
+
+def checked(dataset: Dataset) -> dict[str, Any]:
+    """A dataset's summary, with the smallest gain that its held-out rows can show."""
+    gain = detectable_gain(row.group for row in dataset.held_out)
+    return dataset.summary() | {"detectable_gain": gain}
 
 
 def show_dataset(screen: Screen, summary: dict[str, Any]) -> None:
