@@ -15,6 +15,7 @@ from promptlift.models.call import ModelError, Request
 from promptlift.models.embedded import Embedded, gguf_path
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CAPITAL = "What is the capital of France?"
 COLOURS = {"enum": ["teal", 'the "écru" one']}
 PRELUDE = f"""
 import sys, threading
@@ -58,8 +59,9 @@ def test_answers_a_question(model):
     assert reply.input_tokens > reply.output_tokens > 0
 
 
-def test_a_cut_off_reply_says_so(model):
-    reply = model.send(asking("Write a long story.", max_tokens=3))
+@pytest.mark.parametrize("limit", [{"max_tokens": 3}, {"params": {"max_completion_tokens": 3}}])
+def test_a_cut_off_reply_says_so(model, limit):
+    reply = model.send(asking("Write a long story.", **limit))
     assert (reply.finish, reply.output_tokens) == ("length", 3)
 
 
@@ -126,6 +128,86 @@ def test_the_sample_seeds_the_sampler(model):
     assert sampled(1).text == sampled(1).text != sampled(2).text
 
 
+def test_the_seed_setting_seeds_it_too(model):
+    def sampled(seed):
+        request = asking("Tell me a tale.", temperature=1.5, params={"seed": seed}, max_tokens=8)
+        return model.send(request).text
+
+    sampled(0)
+    assert sampled(1) == sampled(1) != sampled(2)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"temperature": None},
+        {"temperature": 5, "params": {"top_k": 1}},
+        {"temperature": 5, "params": {"top_p": 0.001}},
+        {"params": {"logprobs": None}},
+    ],
+)
+def test_settings_that_leave_only_the_likeliest_token(model, settings):
+    assert model.send(asking(CAPITAL, **settings)).text == "The capital of France is Paris."
+
+
+@pytest.mark.parametrize(
+    ("stop", "text"), [("ital o", "The cap"), (["Paris", " is"], "The capital of France")]
+)
+def test_a_reply_ends_before_its_first_stop(model, stop, text):
+    reply = model.send(asking(CAPITAL, params={"stop": stop}))
+    assert (reply.text, reply.finish) == (text, "stop")
+    assert reply.output_tokens <= 5
+
+
+@pytest.mark.parametrize("name", ["frequency_penalty", "presence_penalty", "repetition_penalty"])
+def test_a_penalty_changes_the_reply(model, name):
+    request = asking("Write a long story.", max_tokens=48)
+    model.send(request._replace(max_tokens=1))
+    assert model.send(request._replace(params={name: 2})).text != model.send(request).text
+
+
+def test_json_mode_gives_an_object(model):
+    request = asking(CAPITAL, params={"response_format": {"type": "json_object"}}, max_tokens=None)
+    assert isinstance(json.loads(model.send(request).text), dict)
+
+
+def test_text_parts_are_read_as_one_text(model):
+    parts = [{"type": "text", "text": text} for text in ("Be brief.\n", CAPITAL)]
+    joined, apart = (model.send(asking(each)) for each in (f"Be brief.\n{CAPITAL}", parts))
+    assert apart.input_tokens == joined.input_tokens
+    assert "Paris" in apart.text
+
+
+@pytest.mark.parametrize(
+    ("request_", "named"),
+    [
+        (asking("Hi", params={"reasoning_effort": "low"}), "no setting reasoning_effort"),
+        (asking("Hi", params={"top_p": 7}), "top_p=7"),
+        (asking("Hi", params={"stop": ""}), "stop=''"),
+        (asking("Hi", params={"response_format": {"type": "xml"}}), "response_format.*json_object"),
+        (asking("Hi", tools=[{"type": "function", "function": {"name": "add"}}]), "tools"),
+        (Request([{"role": "tool", "content": "4", "tool_call_id": "1"}]), "tools"),
+        (asking([{"type": "image_url", "image_url": {"url": "data:,"}}]), "image_url"),
+    ],
+)
+def test_what_the_engine_cannot_honour_is_refused_before_a_download(request_, named):
+    with pytest.raises(ModelError, match=named):
+        Embedded("nobody/nothing").send(request_)
+
+
+@pytest.mark.parametrize("name", [SMALLEST, "nobody/nothing"])
+@pytest.mark.usefixtures("model")
+def test_a_platform_without_openvino_is_told_what_it_lacks(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openvino_genai", None)
+    with pytest.raises(ModelError, match=r"needs the package openvino-genai.*ollama/"):
+        Embedded(name).send(asking("Hello"))
+
+
+def test_the_default_model_keeps_the_identity_of_its_cached_replies():
+    name = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    assert Embedded(name).identity == f"local/{name}@2"
+
+
 def test_the_constructor_loads_nothing():
     loaded = "print({'openvino', 'numpy', 'huggingface_hub'} & set(sys.modules))"
     assert python(loaded).communicate()[0] == "set()\n"
@@ -137,8 +219,11 @@ def test_a_converted_model_needs_no_hub_prints_nothing_and_loads_no_telemetry(
 ):
     monkeypatch.setenv("HF_ENDPOINT", dead_address)
     process = python("""
+import os
+environment = dict(os.environ)
 model.send(request)
-assert not [n for n, m in sys.modules.items() if m and n.startswith("openvino_telemetry")]
+assert os.environ == environment
+assert not [name for name in sys.modules if name.startswith("openvino_telemetry")]
 assert "huggingface_hub" not in sys.modules
 """)
     assert process.communicate() == ("", "")

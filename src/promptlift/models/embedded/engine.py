@@ -20,7 +20,8 @@ from promptlift.models.embedded.query import Query
 from promptlift.models.embedded.runtime import genai, ov
 
 TOKENS_PER_STEP = 512
-MOST_CACHED_TOKENS = 65_536
+FEWEST_CACHED_TOKENS, MOST_CACHED_TOKENS = 16_384, 65_536
+CACHE_BYTES = 1.5e9  # With more, a 2B model would pass 8 GB in all.
 PLUGIN_SETTINGS = {
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64,
     "KV_CACHE_PRECISION": "u8",
@@ -202,7 +203,8 @@ def _blocks_needed(calls: list[Generation]) -> int:
 
 
 def _cache_blocks(card: Card) -> int:
-    """As many as fit in an eighth of the machine's memory."""
+    """A value takes a byte. The cache never takes more than an eighth of the machine's memory."""
     # Windows has no sysconf.
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if os.name != "nt" else 8e9
-    return int(min(MOST_CACHED_TOKENS, memory / 8 / card.cached_values_per_token)) // BLOCK
+    wanted = max(FEWEST_CACHED_TOKENS, CACHE_BYTES / card.cached_values_per_token)
+    return int(min(wanted, MOST_CACHED_TOKENS, memory / 8 / card.cached_values_per_token)) // BLOCK

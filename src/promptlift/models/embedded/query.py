@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from promptlift.models.call import Message, ModelError, Request
+from promptlift.models.messages import parts_of, text_of
 
 DEFAULT_MAX_TOKENS = 2048
 ELSEWHERE = "or choose a model on Ollama or a hosted one."
 
 Stop = Annotated[str, StringConstraints(min_length=1)]
+Limit = Annotated[int, Field(strict=True, ge=1)]
 
 
 class ResponseFormat(BaseModel):
@@ -25,6 +27,8 @@ class Settings(BaseModel):
     top_p: float = Field(default=1, gt=0, le=1)
     top_k: int = Field(default=40, ge=1, lt=2**31)  # The default is Ollama's.
     seed: int | None = None
+    max_tokens: Limit | None = None
+    max_completion_tokens: Limit | None = None
     frequency_penalty: float = Field(default=0, ge=-2, le=2)
     presence_penalty: float = Field(default=0, ge=-2, le=2)
     repetition_penalty: float = Field(default=1, gt=0)
@@ -56,7 +60,7 @@ class Query(NamedTuple):
             [_plain(message) for message in request.messages],
             schema,
             request.temperature or 0,
-            request.max_tokens or DEFAULT_MAX_TOKENS,
+            request.token_limit or DEFAULT_MAX_TOKENS,
             request.sample,
             settings,
         )
@@ -67,17 +71,14 @@ def _uses_tools(message: Message) -> bool:
 
 
 def _plain(message: Message) -> Message:
-    content = message.get("content") or ""
-    if not isinstance(content, str):
-        if other := next((part["type"] for part in content if part["type"] != "text"), None):
-            raise ModelError(
-                f"The embedded model reads only text, and a message has a part of type {other}. "
-                f"Leave out images and files, {ELSEWHERE}"
-            )
-        content = "\n".join(part["text"] for part in content)
+    if other := [part.get("type") for part in parts_of(message) if part.get("type") != "text"]:
+        raise ModelError(
+            f"The embedded model reads only text, and a message has a part of type {other[0]}. "
+            f"Leave out images and files, {ELSEWHERE}"
+        )
     # Chat templates know OpenAI's newer role by its old name.
     role = "system" if message["role"] == "developer" else message["role"]
-    return {"role": role, "content": content}
+    return {"role": role, "content": text_of(message)}
 
 
 def _settings(params: dict[str, Any]) -> Settings:

@@ -88,8 +88,9 @@ def require_openvino() -> None:
         raise ModelError(
             "The embedded model needs the package openvino-genai, which is not installed. It is "
             "made for Linux on x86-64 or ARM64, Windows on x86-64 and Macs with Apple silicon, "
-            f"and this is {platform.system()} on {platform.machine()}. Install it if you can, or "
-            "choose another model, such as ollama/NAME or a hosted one."
+            f"up to Python 3.14. This is {platform.system()} on {platform.machine()}, with Python "
+            f"{platform.python_version()}. Install it if you can, or choose another model, such "
+            "as ollama/NAME or a hosted one."
         )
 
 
