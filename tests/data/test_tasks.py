@@ -29,18 +29,29 @@ def problem(dataset, words):
         (["10", "2", "1"] * 5, "label_accuracy", ["1", "2", "10"]),
         ([120, 450] * 10, "numeric_close", None),
         (["14%", "$1,200.50", "-3"], "numeric_close", None),
-        (["02134", "00501"], "token_f1", None),
-        (["2024-01-02", "1.2.3"], "token_f1", None),
-        (["Paris", "Oslo", "Paris"], "token_f1", None),
-        (["unknown"] * 180 + [f"town {n}" for n in range(20)], "token_f1", None),
+        (["02134", "00501"], "short_answer", None),
+        (["2024-01-02", "1.2.3"], "short_answer", None),
+        (["Paris", "Oslo", "Paris"], "short_answer", None),
+        (["unknown"] * 180 + [f"town {n}" for n in range(20)], "short_answer", None),
         ([["a"], []], "field_f1", None),
+        (["yes", "no", "no"], "label_accuracy", ["no", "yes"]),
+        (["(A)", "(C)"], "label_accuracy", ["(A)", "(B)", "(C)"]),
+        ((list("pqrstuv") * 5)[:34], "label_accuracy", list("pqrstuv")),
+        (
+            [{"mood": "sad"}, {"mood": "Sad"}, {"mood": "glad"}] * 4,
+            "label_accuracy",
+            ["glad", "Sad"],
+        ),
+        ([["x"], ["x", "y"], []] * 5, "label_set", ["x", "y"]),
+        ([[3, 40], [12, 5]], "exact_match", None),
+        ([{"name": "f", "arguments": '{"a": 1}'}, []], "tool_calls", None),
     ],
 )
 def test_the_gold_chooses_the_task(load, golds, headline, labels):
     dataset = load(rows_of(golds))
     assert (dataset.headline, dataset.task.labels) == (headline, labels)
     assert {dataset.assess(row, dataset.ideal_reply(row)).quality for row in dataset} == {1}
-    if headline in ("token_f1", "numeric_close"):
+    if headline in ("short_answer", "numeric_close"):
         assert dataset.task.answer_schema is None
         assert not any(str(gold) in dataset.task.instruction for gold in golds)
 
@@ -102,7 +113,7 @@ def test_rows_keep_their_own_graders_and_options(load):
     assert [dataset.assess(row, "11").scores for row in dataset] == [
         {"numeric_close": 1},
         {"contains_all": 1},
-        {"token_f1": 0, "exact_match": 0},
+        {"short_answer": 0, "exact_match": 0},
     ]
     assert len(dataset.train + dataset.held_out) == 3
 
@@ -124,7 +135,10 @@ def test_a_task_file(load, tmp_path):
     (tmp_path / "a.csv").write_text("q,a,note\nIs it?,yes,x\nIs it not?,no,y\n")
     text = "rows: a.csv\ninput: q\nexpected: a\nlabels: [yes, no]\ninstruction: Say.\nprivate: true"
     dataset = load(text, "task.yaml")
-    assert (dataset.task.labels, dataset.task.instruction) == (["yes", "no"], "Say.")
+    assert (dataset.task.labels, dataset.task.instruction) == (
+        ["yes", "no"],
+        "Say.\nChoose exactly one of these labels: yes, no.",
+    )
     assert dataset.private and dataset.problems == []
 
 
@@ -187,3 +201,83 @@ def test_an_inferred_instruction_gives_the_form_in_words_not_as_a_sketch_to_copy
     instruction = load(rows_of(golds)).task.instruction
     assert '"names" (a list of strings), "year" (integer)' in instruction
     assert "{" not in instruction
+
+
+@pytest.mark.parametrize(
+    ("rows", "wrong"),
+    [
+        ([("Day 1 of month 2?", "2031-02-01")], "2031-01-02"),
+        ([("Sort: l k j i h g f e d c b a", "a b c d e f g h i j k l")], "l k j i h g f e d c b a"),
+        ([("Sort: pear, fig and lime", ["fig", "lime", "pear"])], '["pear", "fig", "lime"]'),
+        ([("Where is the point?", [3, 4])], "[4, 3]"),
+        ([("In capitals: good day", "GOOD DAY")], "good day"),
+        ([(f"Fee {n}", f"card_fee_{n}") for n in range(500)], "card_fee_eu"),
+        (
+            [("The old ones", "SELECT name, town FROM people WHERE age > 60 ORDER BY name")],
+            "SELECT name, town FROM people WHERE age < 60 ORDER BY name",
+        ),
+    ],
+)
+def test_an_inferred_grader_gives_a_wrong_answer_nothing(load, rows, wrong):
+    dataset = load([{"input": text, "expected": gold} for text, gold in rows])
+    row = dataset.examples[0]
+    assert [dataset.assess(row, r).quality for r in (dataset.ideal_reply(row), wrong)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("golds", "flags", "grader"),
+    [
+        (["The pears were picked too early this year."], "--judge correct.*token_f1", "token_f1"),
+        ([["ice", "frozen water"], ["O2"]], "--grader any_answer.*--grader field_f1", "any_answer"),
+    ],
+)
+def test_gold_that_code_cannot_be_sure_of_needs_a_choice(load, golds, flags, grader):
+    with pytest.raises(PromptliftError, match=flags):
+        load(rows_of(golds))
+    dataset = load(rows_of(golds), grader=grader)
+    assert {dataset.assess(row, dataset.ideal_reply(row)).quality for row in dataset} == {1}
+    assert dataset.task.answer_schema is None
+
+
+def test_names_copied_from_the_input_are_items_to_find(load):
+    dataset = load([{"input": "Cy met Bo in May", "expected": ["Bo", "Cy"]}])
+    assert dataset.assess(dataset.examples[0], '["Cy", "Bo"]').quality == 1
+
+
+def test_tools_and_a_system_message_leave_the_request_as_it_is(load):
+    calls = load(rows_of([[{"name": "f", "arguments": {}}], []] * 10))
+    turns = [{"role": "system", "content": "Say yes or no."}, {"role": "user", "content": "Hm?"}]
+    chat = load([{"input": turns, "expected": gold} for gold in ("yes", "no")])
+    assert [(each.task.instruction, each.task.answer_schema) for each in (calls, chat)] == [
+        ("", None)
+    ] * 2
+    assert calls.assess(calls.examples[1], "Hello.", tool_calls=[]).quality == 1
+
+
+@pytest.mark.parametrize(
+    ("golds", "task", "added"),
+    [
+        (["spam", "ham"], "Is it spam?", "Choose exactly one of these labels: ham, spam."),
+        (["spam", "ham"], "Spam or ham?", ""),
+        (["card_fee", "refund"], "A card fee, or a refund?", ""),
+        ([1, 2, 3], "Rate it from 1 to 3.", ""),
+        (["A", "B"], "Pick a letter, such as B.", "Choose exactly one of these labels: A, B."),
+        ([["x"], ["x", "y"]], "Tag it.", "Choose among these labels: x, y."),
+        ([{"n": 1, "m": 2}], "Give n and m.", ""),
+        (
+            [{"n": 1, "mood": "sad"}, {"n": 2, "mood": "glad"}],
+            "Give n and mood.",
+            'Reply with only JSON: an object with the keys "n" (integer), '
+            '"mood" ("glad" or "sad").',
+        ),
+    ],
+)
+def test_an_instruction_is_given_the_labels_and_keys_that_it_lacks(load, golds, task, added):
+    assert load(rows_of(golds * 5), task=task).task.instruction == f"{task}\n{added}".strip()
+
+
+def test_the_keys_behind_a_reference_are_stated(load):
+    node = {"properties": {"name": {"type": "string"}, "next": {"$ref": "#/$defs/Node"}}}
+    schema = {"$defs": {"Node": node}, "properties": {"head": {"$ref": "#/$defs/Node"}}}
+    dataset = load(rows_of([{"head": {"name": "a"}}]), task="Find the head.", schema=schema)
+    assert '"head" (an object with the keys "name" (string), "next"' in dataset.task.instruction

@@ -85,7 +85,7 @@ def test_a_prediction_holds_a_json_replys_keys_or_is_the_programs_own():
 def test_a_dspy_module_as_metric_asks_the_model_that_is_passed():
     rows = [{"question": "Why?", "response": "Because."}]
     dataset = load_dataset(rows, metric=SemanticF1())
-    lm = DummyLM([{"plan": "", "reasoning": "Half.", "recall": 0.5, "precision": 0.5}])
+    lm = DummyLM([{"plan": "Compare.", "recall": 0.5, "precision": 0.5}])
     assert dataset.assess(dataset.examples[0], "So.", lm=lm).quality == 0.5
     assert assess(lambda output, lm: lm(output), "x", lm=len).quality == 1
 

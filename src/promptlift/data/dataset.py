@@ -32,6 +32,7 @@ class Dataset:
     """The user's graders that the task or a row names."""
     source: BaseModel | None = field(default=None, repr=False)
     """The `Source` that loaded it."""
+    gold_columns: list[str] = field(default_factory=list)
     about: About = field(default_factory=About)
     private: bool = False
     inferred: list[str] = field(default_factory=list)

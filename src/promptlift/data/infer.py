@@ -1,283 +1,286 @@
 """The parts of a task that nobody gave, inferred from the gold over the whole file."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
-from promptlift import grading
-from promptlift.data.example import Example, as_label, as_text, to_json
+from promptlift.data import golds, instruction
+from promptlift.data.example import Example, as_text
 from promptlift.data.reading import Hints
-from promptlift.data.schemas import (
-    Schema,
-    answer_property,
-    infer_schema,
-    label_schema,
-    schema_labels,
-)
+from promptlift.data.schemas import Schema, closed_object, infer_schema, schema_labels
 from promptlift.data.task import Task
 from promptlift.errors import PromptliftError
+from promptlift.grading import GRADERS, Grader, is_label_metric
+from promptlift.grading.graders.calls import is_calls
 from promptlift.grading.labels import listed_as
 from promptlift.grading.scoring import ranked
-from promptlift.grading.values import is_number
+from promptlift.grading.values import as_list, is_structured
 from promptlift.phrasing import listing
 
-MAX_LABELS = 200
-ROWS_PER_LABEL = 5
-MAX_NUMERIC_LABEL = 10
-MAX_RARE_LABELS = 7
-NUMBER = re.compile(r"[-−+]?[$€£]?\s?-?(?!0\d)(\d[\d,.\s]*|\.\d+)([eE][-+]?\d+|/\d+)?\s?[%$€£]?")
-
-STRUCTURED = ["field_f1", "exact_match"]
-FREE_TEXT = ["token_f1", "exact_match"]
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
+MAY_TAKE_LABELS = {"anything", "data", "label", "labels"}
 
 
-def infer_task(
-    given: dict[str, Any],
-    examples: list[Example],
-    hints: Hints,
-    own: Mapping[str, grading.Grader],
-    private: bool,
-) -> tuple[Task, list[str]]:
-    """Complete a task, and say in a line each what was added."""
-    task, known = Task(**{"instruction": "", **given}), {**grading.GRADERS, **own}
-    task.graders = task.graders or hints.graders
-    task.instruction = task.instruction or hints.instruction or ""
-    golds = [example.expected for example in examples if example.expected is not None]
-    own_schema = task.answer_schema is not None
-    if "labels" not in given:
-        task.labels = schema_labels(task.answer_schema) or hints.labels or _labels(task, examples)
-    _check_label_metric(task, private)
-    if not task.graders:
-        _choose_graders(task, examples, own_schema)
-    graders = _graders_in_use(task, examples)
-    if "answer_schema" not in given:
-        task.answer_schema = _schema(task, examples, graders, known)
-    if not task.instruction:
-        task.instruction = _instruction(task, examples, graders, golds, known)
-    return task, _notes(task, given)
+@dataclass
+class Inference:
+    """Completes the `given` fields of a task."""
 
+    given: dict[str, Any]
+    examples: list[Example]
+    hints: Hints
+    own_graders: Mapping[str, Grader]
+    private: bool
 
-def _check_label_metric(task: Task, private: bool) -> None:
-    """Spell the label of `recall:LABEL` as the task does."""
-    if not (task.metric and grading.is_label_metric(task.metric)):
-        return
-    figure, _, label = task.metric.partition(":")
-    if not task.labels:
-        raise PromptliftError(
-            f"{figure} needs gold that is one of a few labels. Name the labels with --labels."
-        )
-    spelt = listed_as(label, task.labels)
-    if figure == "macro_f1" and label:
-        raise PromptliftError("macro_f1 is over all the labels, and takes none. Write macro_f1.")
-    if figure != "macro_f1" and spelt is None:
-        among = "" if private else f": {listing(map(str, task.labels), 30)}"
-        raise PromptliftError(
-            f"the metric {task.metric} names no label. Write {figure}:LABEL, with one of the "
-            f"task's labels{among}."
-        )
-    task.metric = f"{figure}:{spelt}" if label else figure
+    def __post_init__(self) -> None:
+        self.task = Task(**{"instruction": "", **self.given})
+        self.known = {**GRADERS, **self.own_graders}
+        self.answered = [row for row in self.examples if row.expected is not None]
 
+    def complete(self) -> Task:
+        task = self.task
+        task.graders = task.graders or self.hints.graders
+        if "labels" not in self.given and not self.has_calls:
+            task.labels = schema_labels(task.answer_schema) or self.hints.labels or self._labels()
+        self._spell_label_metric()
+        if not task.graders:
+            self._choose_graders()
+        if "answer_schema" not in self.given and not self.goes_as_it_is:
+            task.answer_schema = self._schema()
+        self._instruct()
+        return task
 
-def _graders_in_use(task: Task, examples: list[Example]) -> set[str]:
-    lists = {tuple(example.graders) for example in examples}
-    return {name for names in lists for name in names} | set(task.graders)
+    def notes(self) -> list[str]:
+        """A line for each thing that was added."""
+        task, given = self.task, self.given
+        notes = []
+        if task.labels and "labels" not in given:
+            notes.append(f"Labels: {listing(map(as_text, task.labels), 200)} (set with --labels).")
+        if task.graders and not given.get("graders"):
+            hint = ", or name the classes with --labels" * ("short_answer" in task.graders)
+            order = ", in the gold's order" * bool(task.grader_options.get("ordered"))
+            notes.append(f"Graders: {', '.join(task.graders)}{order} (set with --grader{hint}).")
+        if task.answer_schema and "answer_schema" not in given:
+            words = instruction.in_words(task.answer_schema)
+            notes.append(f"Answer schema: {words} (set with --schema).")
+        if not (own := given.get("instruction")):
+            if task.instruction:
+                notes.append(f"Instruction: {task.instruction} (set with --task)")
+        elif added := task.instruction.removeprefix(own.rstrip()).strip():
+            notes.append(f"Added to the instruction, which does not state it: {added}")
+        return notes
 
+    @cached_property
+    def has_calls(self) -> bool:
+        if self.task.graders:
+            return any(self.known[name].expects == "calls" for name in self.task.graders)
+        return golds.are_calls(self.answered)
 
-def _headlines(
-    task: Task, examples: list[Example], known: Mapping[str, grading.Grader]
-) -> set[str]:
-    lists = {(*example.graders, *task.graders) for example in examples}
-    return {
-        task.metric_grader or ranked(known[name] for name in names)[0].name
-        for names in lists
-        if names
-    }
+    @cached_property
+    def goes_as_it_is(self) -> bool:
+        """Tools, or a conversation's own system message, already say what is asked."""
+        return self.has_calls or all(map(_has_system_message, self.examples))
 
+    @cached_property
+    def headlines(self) -> list[Grader]:
+        """Each distinct headline of the rows, once the graders are chosen."""
+        if metric := self.task.metric_grader:
+            return [self.known[metric]]
+        lists = {(*example.graders, *self.task.graders) for example in self.examples}
+        firsts = {ranked(map(self.known.__getitem__, names))[0].name for names in lists if names}
+        return [self.known[name] for name in sorted(firsts)]
 
-def _is_structured(gold: Any) -> bool:
-    return isinstance(gold, dict | list)
+    @cached_property
+    def expected_by_any(self) -> set[str]:
+        """The sorts of answer that the graders in use expect."""
+        lists = {tuple(example.graders) for example in self.examples}
+        return {self.known[name].expects for name in set(self.task.graders).union(*lists)}
 
+    @cached_property
+    def label_key(self) -> str | None:
+        """The only key of gold such as {"label": "a"}."""
+        layouts = {tuple(g) if isinstance(g := row.expected, dict) else () for row in self.answered}
+        keys = layouts.pop() if len(layouts) == 1 else ()
+        return keys[0] if len(keys) == 1 else None
 
-def _reads_as_number(gold: Any) -> bool:
-    if isinstance(gold, str):
-        return bool(NUMBER.fullmatch(gold.strip())) and grading.parse_number(gold) is not None
-    return is_number(gold)
+    def _labels(self) -> list[Any] | None:
+        if stated := self._stated_labels():
+            return stated
+        rows = [row for row in self.answered if self._may_take_labels(tuple(row.graders))]
+        named = {self.known[name].expects for name in self.task.graders}
+        values = [row.expected for row in rows]
+        if "labels" in named:
+            return golds.labels_among((v for gold in values for v in as_list(gold)), wanted=True)
+        if rows and not named and all(isinstance(gold, list) for gold in values):
+            return golds.label_sets_of(rows)
+        if key := self.label_key:
+            if "label" not in named:
+                return None if named else golds.classes_of(rows, lambda gold: [gold[key]])
+            values = [gold[key] for gold in values]
+        return golds.labels_among(filterfalse(is_structured, values), wanted="label" in named)
 
+    def _may_take_labels(self, row_graders: tuple[str, ...]) -> bool:
+        sorts = {self.known[name].expects for name in (*row_graders, *self.task.graders)}
+        return "label" in sorts or sorts <= MAY_TAKE_LABELS
 
-def _labels(task: Task, examples: list[Example]) -> list[Any] | None:
-    """The distinct gold, where it repeats. Listing free answers in a prompt would leak them."""
-    if stated := _stated_labels(task, examples):
-        return stated
-    spellings = Counter(
-        (type(example.expected), example.expected)
-        for example in examples
-        if example.expected is not None
-        and not _is_structured(example.expected)
-        and _may_grade_labels(example.graders + task.graders)
-    )
-    counts: Counter[str] = Counter()
-    labels: dict[str, Any] = {}
-    for (_, gold), count in sorted(spellings.items(), key=lambda s: (-s[1], repr(s[0][1]))):
-        key = as_label(gold)
-        counts[key] += count
-        labels.setdefault(key, gold)
-        if len(labels) > MAX_LABELS:
-            return None
-    if not labels or not _are_labels(counts, list(labels.values())):
-        return None
-    return [labels[key] for key in sorted(labels, key=lambda key: (key.isdigit() * len(key), key))]
+    def _stated_labels(self) -> list[Any] | None:
+        """The labels in the task's options, or those that every row states alike."""
 
+        def stated(row: Example) -> Any:
+            return row.grader_options.get("labels") or schema_labels(row.response_schema)
 
-def _may_grade_labels(graders: list[str]) -> bool:
-    return "label_accuracy" in graders or all(
-        grading.GRADERS[name].expects in ("anything", "data")
-        for name in graders
-        if name in grading.GRADERS
-    )
+        first = stated(self.examples[0])
+        is_shared = first and all(stated(example) == first for example in self.examples)
+        return self.task.grader_options.get("labels") or (first if is_shared else None)
 
+    def _spell_label_metric(self) -> None:
+        """Check the label of `recall:LABEL`, and spell it as the task does."""
+        task = self.task
+        if not (task.metric and is_label_metric(task.metric)):
+            return
+        figure, _, label = task.metric.partition(":")
+        if not task.labels or any(isinstance(row.expected, list) for row in self.answered):
+            raise PromptliftError(
+                f"{figure} needs gold that is one label a row. Name its column with --expected."
+            )
+        spelt = listed_as(label, task.labels)
+        if figure == "macro_f1" and label:
+            raise PromptliftError(
+                "macro_f1 is over all the labels, and takes none. Write macro_f1."
+            )
+        if figure != "macro_f1" and spelt is None:
+            among = "" if self.private else f": {listing(map(str, task.labels), 30)}"
+            raise PromptliftError(
+                f"the metric {task.metric} names no label. Write {figure}:LABEL, with one of the "
+                f"task's labels{among}."
+            )
+        task.metric = f"{figure}:{spelt}" if label else figure
 
-def _stated_labels(task: Task, examples: list[Example]) -> list[Any] | None:
-    """The labels in the task's options, or those that every row states alike."""
+    def _choose_graders(self) -> None:
+        """Let the gold choose for the rows that name no grader: on the task, if all are alike."""
+        bare = [example for example in self.examples if not example.graders]
+        sorts: dict[str, list[Example]] = {}
+        for example in bare:
+            sorts.setdefault(self._sort_of(example.expected), []).append(example)
+        numbers, texts = sorts.get("number", []), sorts.get("text", [])
+        if len(numbers) < 9 * len(texts):  # A few numbers among words are short answers too.
+            texts += sorts.pop("number", [])
+        is_all_json = sorts.keys() <= {"list", "object", "none"}
+        choices = {}
+        for sort, rows in sorts.items():
+            graders = self._graders_for(sort, rows)
+            for row in rows:
+                has_form = self.task.answer_schema is not None or row.response_schema
+                has_form = has_form or (is_all_json and "field_f1" in graders)
+                is_graded = graders or not self.answered
+                choices[row.id] = (*graders, *SCHEMA_GRADERS * bool(has_form and is_graded))
+        distinct = set(choices.values()) - {()}
+        if len(bare) == len(self.examples) and len(distinct) == 1:
+            self.task.graders = list(distinct.pop())
+        else:
+            for example in bare:
+                example.graders = list(choices[example.id])
 
-    def stated(row: Example) -> Any:
-        return row.grader_options.get("labels") or schema_labels(row.response_schema)
-
-    first = stated(examples[0])
-    shared = first if first and all(stated(example) == first for example in examples) else None
-    return task.grader_options.get("labels") or shared
-
-
-def _are_labels(counts: Counter[str], values: list[Any]) -> bool:
-    if counts.keys() <= {"0", "1"} or counts.keys() <= {"true", "false"}:
-        return True
-    rare = sum(count == 1 for count in counts.values())
-    has_long_tail = rare > max(MAX_RARE_LABELS, len(counts) / 2)
-    if counts.total() < ROWS_PER_LABEL * len(counts) or has_long_tail:
-        return False
-    if all(map(_reads_as_number, values)):
-        small = (re.fullmatch(r"-?(\d+)(\.0)?", key) for key in counts)
-        return all(match and int(match[1]) <= MAX_NUMERIC_LABEL for match in small)
-    return True
-
-
-def _choose_graders(task: Task, examples: list[Example], own_schema: bool) -> None:
-    """Let the gold choose for the rows that name no grader: on the task, if all are alike."""
-    bare = [example for example in examples if not example.graders]
-    plain = [e.expected for e in bare if e.expected is not None and not _is_structured(e.expected)]
-    if task.labels:
-        for_plain = ["label_accuracy"]
-    elif sum(map(_reads_as_number, plain)) >= 0.9 * len(plain):
-        for_plain = ["numeric_close"]
-    else:
-        for_plain = FREE_TEXT
-    has_gold = any(example.expected is not None for example in examples)
-
-    def choose(example: Example) -> tuple[str, ...]:
-        gold = example.expected
-        form = SCHEMA_GRADERS if own_schema or example.response_schema else []
+    def _sort_of(self, gold: Any) -> str:
         if gold is None:
-            return () if has_gold else tuple(form)
-        if _is_structured(gold):
-            return (*STRUCTURED, *(form if plain else SCHEMA_GRADERS))
-        if for_plain == ["numeric_close"] and not _reads_as_number(gold):
-            return (*FREE_TEXT, *form)
-        return (*for_plain, *form)
+            return "none"
+        if self.has_calls and is_calls(gold):
+            return "calls"
+        if isinstance(gold, list) and not any(map(is_structured, gold)):
+            return "list"
+        if self.task.labels and (self.label_key or not is_structured(gold)):
+            return "label"
+        if is_structured(gold):
+            return "object"
+        return "number" if golds.reads_as_number(gold) else "text"
 
-    choices = [choose(example) for example in bare]
-    distinct = set(choices) - {()}
-    if len(bare) == len(examples) and len(distinct) == 1:
-        task.graders = list(distinct.pop())
-    else:
-        for example, names in zip(bare, choices, strict=True):
-            example.graders = list(names)
+    def _graders_for(self, sort: str, rows: list[Example]) -> list[str]:
+        if sort == "text":
+            return golds.graders_for_text(rows)
+        if sort == "list":
+            if self.task.labels:
+                return ["label_set"]
+            if golds.is_ordered(rows):
+                self.task.grader_options = {"ordered": True} | self.task.grader_options
+                return ["exact_match"]
+            if self.task.answer_schema is None and not rows[0].response_schema:
+                golds.check_lists_are_items(rows)
+        return {
+            "none": [],
+            "calls": ["tool_calls"],
+            "label": ["label_accuracy"],
+            "number": ["numeric_close"],
+        }.get(sort, golds.FIELDS)
 
+    def _schema(self) -> Schema | None:
+        task = self.task
+        rows = [row for row in self.answered if not row.response_schema]
+        expects = {grader.expects for grader in self.headlines}
+        if rows and task.labels and expects in ({"label"}, {"labels"}):
+            if any(row.grader_options.get("labels", task.labels) != task.labels for row in rows):
+                return None
+            label = {**infer_schema(task.labels), "enum": task.labels}
+            if expects == {"labels"}:
+                return closed_object({"labels": {"type": "array", "items": label}})
+            return closed_object({self.label_key or "label": label})
+        names = set(task.graders).union(*(row.graders for row in rows))
+        reads_json = "data" in self.expected_by_any or "exact_match" in names
+        return self._gold_schema(rows) if reads_json and "phrase" not in expects else None
 
-def _schema(
-    task: Task, examples: list[Example], graders: set[str], known: Mapping[str, grading.Grader]
-) -> Schema | None:
-    golds = [e.expected for e in examples if e.expected is not None and not e.response_schema]
-    if golds and all(map(_is_structured, golds)):
-        if not graders & {*STRUCTURED, *SCHEMA_GRADERS, "coverage"}:
+    def _gold_schema(self, rows: list[Example]) -> Schema | None:
+        """The shape of JSON gold, with the values of each field that is a class."""
+        if not rows or not all(is_structured(row.expected) for row in rows):
             return None
-        schema = infer_schema(golds)
-        if task.labels and schema["type"] == "array":
-            schema["items"]["enum"] = task.labels
+        schema = infer_schema([row.expected for row in rows])
+        if self.task.labels and schema["type"] == "array":
+            schema["items"]["enum"] = self.task.labels
+        fields = schema.get("properties", {}) if schema["type"] == "object" else {}
+        for key, field in fields.items():
+            text = field.get("items", field)
+            is_text = text["type"] in ("string", ["string", "null"])
+            if is_text and (classes := golds.field_classes(rows, key)):
+                text["enum"] = [*classes, None] if "null" in text["type"] else classes
         return schema
-    labelled_alike = not any(
-        example.grader_options.get("labels", task.labels) != task.labels for example in examples
-    )
-    if (
-        golds
-        and task.labels
-        and labelled_alike
-        and _headlines(task, examples, known) == {"label_accuracy"}
-    ):
-        return label_schema(task.labels)
-    return None
 
-
-def _instruction(
-    task: Task,
-    examples: list[Example],
-    graders: set[str],
-    golds: list[Any],
-    known: Mapping[str, grading.Grader],
-) -> str:
-    schema = task.answer_schema
-    first = examples[0].response_schema
-    if first and all(example.response_schema == first for example in examples):
-        schema = first
-    listed = ", ".join(map(as_text, task.labels or ()))
-    if (
-        task.labels
-        and len(_headlines(task, examples, known)) == 1
-        and not any(map(_is_structured, golds))
-    ):
-        field = answer_property(schema)
-        form = f'a JSON object that gives the label under "{field}"' if field else "the label alone"
-        return f"Classify the input as exactly one of these labels: {listed}. Reply with {form}."
-    if schema:
-        choice = f" Choose among these labels: {listed}." if listed else ""
-        return (
-            f"Extract the information from the input.{choice} Reply with only JSON: "
-            f"{_in_words(schema)}. Leave a value empty when the input does not give it."
+    def _instruct(self) -> None:
+        task = self.task
+        task.instruction = task.instruction or self.hints.instruction or ""
+        if self.has_calls or (self.goes_as_it_is and not task.instruction):
+            return
+        first = self.examples[0].response_schema
+        is_shared = first and all(example.response_schema == first for example in self.examples)
+        schema = first if is_shared else task.answer_schema
+        if (
+            not schema
+            and "answer_schema" not in self.given
+            and self.expected_by_any == {"anything"}
+        ):
+            schema = self._gold_schema(self.answered)  # Under a user's grader: told, not enforced.
+        expects = self._expects()
+        if not task.instruction:
+            task.instruction = instruction.written(expects, task.labels, schema)
+            return
+        if expects in ("label", "labels") and not is_shared and "answer_schema" not in self.given:
+            schema = None  # Our own wrapping of a label is not asked of the reply.
+        task.instruction, *task.paraphrases = (
+            instruction.completed(text, expects, task.labels, schema)
+            for text in (task.instruction, *task.paraphrases)
         )
-    if "unit_tests" in graders:
-        return "Write Python code that solves the task. Reply with one fenced code block."
-    if golds and all(map(_is_structured, golds)):
-        return "Extract the information from the input. Reply with only JSON."
-    if graders - {"exact_match"} == {"numeric_close"}:
-        return "Solve the problem. End your reply with the final number."
-    return "Respond to the input. Reply with the answer alone."
+
+    def _expects(self) -> str:
+        """The one sort of answer that the instruction asks for."""
+        sorts = {grader.expects for grader in self.headlines}
+        is_plain = self.label_key or not any(is_structured(row.expected) for row in self.answered)
+        if self.task.labels and len(sorts) == 1 and is_plain and sorts != {"labels"}:
+            return "label"
+        if self.task.grader_options.get("ordered"):
+            return "sequence"
+        if "code" in self.expected_by_any:
+            return "code"
+        return sorts.pop() if len(sorts) == 1 else "anything"
 
 
-def _in_words(schema: Any) -> str:
-    """A schema in words. Shown a sketch such as {"people": [...]}, small models copy it empty."""
-    if not isinstance(schema, dict):
-        return "any"
-    if "enum" in schema:
-        return " or ".join(map(to_json, schema["enum"]))
-    if "properties" in schema:
-        keys = (f"{to_json(key)} ({_in_words(each)})" for key, each in schema["properties"].items())
-        return f"an object with the keys {', '.join(keys)}"
-    if "items" in schema:
-        item = _in_words(schema["items"])
-        return f"a list of {item}s" if item.isalpha() else f"a list whose items are each {item}"
-    types = schema.get("type", "any")
-    return types if isinstance(types, str) else " or ".join(types)
-
-
-def _notes(task: Task, given: dict[str, Any]) -> list[str]:
-    notes = []
-    if task.labels and "labels" not in given:
-        notes.append(f"Labels: {', '.join(map(as_text, task.labels))} (set with --labels).")
-    if task.graders and not given.get("graders"):
-        hint = ", or name the classes with --labels" if "token_f1" in task.graders else ""
-        notes.append(f"Graders: {', '.join(task.graders)} (set with --grader{hint}).")
-    if task.answer_schema and "answer_schema" not in given:
-        notes.append(f"Answer schema: {_in_words(task.answer_schema)} (set with --schema).")
-    if not given.get("instruction"):
-        notes.append(f"Instruction: {task.instruction} (set with --task)")
-    return notes
+def _has_system_message(example: Example) -> bool:
+    firsts = (value[0] for value in example.inputs.values() if value and type(value) is list)
+    return any(isinstance(m, dict) and m.get("role") in ("system", "developer") for m in firsts)

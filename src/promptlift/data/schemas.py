@@ -24,10 +24,6 @@ def closed_object(properties: dict[str, Schema]) -> Schema:
     return {"type": "object", **_fields(properties)}
 
 
-def label_schema(labels: list[Any]) -> Schema:
-    return closed_object({"label": {**infer_schema(labels), "enum": labels}})
-
-
 def infer_schema(values: list[Any]) -> Schema:
     """The narrowest types that all the values meet. It names their keys, never their content."""
     present = set(map(type, values))

@@ -10,9 +10,10 @@ from promptlift.data.schemas import conform, schema_labels
 from promptlift.data.task import Task
 from promptlift.grading import Assessment, Grader, find_grader
 from promptlift.grading.graders.answers import label_of
+from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.scoring import NO_ROW, assess, ranked, values_of
 from promptlift.grading.user import Row, UserGrader
-from promptlift.grading.values import is_structured
+from promptlift.grading.values import as_list, is_structured
 
 CONSTANT_SAMPLE = 500
 
@@ -107,7 +108,15 @@ class Scorer:
             return None
         if self.runs_code(example) and "```" not in as_text(gold):
             return f"```python\n{gold}\n```"
-        if self._spellings and not is_structured(gold):
+        headline = self.headline_of(example)
+        expects = headline.expects if headline else None
+        if expects == "calls":
+            return as_text(as_calls(gold))
+        if expects == "phrase" and isinstance(gold, list):
+            gold = gold[0]
+        elif expects == "labels":
+            gold = [self._spellings.get(as_label(each), each) for each in as_list(gold)]
+        elif self._spellings and not is_structured(gold):
             gold = self._spellings.get(as_label(gold), gold)
         return as_text(conform(gold, self.schema_for(example)))
 
@@ -123,6 +132,8 @@ class Scorer:
     def gold_key(self, example: Example) -> str:
         """Equal for rows whose gold is the same answer."""
         gold = example.expected
+        if self.task.labels and isinstance(gold, dict) and len(gold) == 1:
+            [gold] = gold.values()
         if is_structured(gold):
             return sorted_json(gold).casefold()
         return as_label(gold) if self.task.labels else folded_text(gold)

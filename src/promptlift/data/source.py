@@ -20,7 +20,7 @@ from promptlift import grading, usercode
 from promptlift.data import catalog, hub, split
 from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, sorted_json, to_json
-from promptlift.data.infer import infer_task
+from promptlift.data.infer import Inference
 from promptlift.data.projects import as_repair_task
 from promptlift.data.reading import ReadOptions, read_examples
 from promptlift.data.taskfile import TaskFile, read_task_file
@@ -118,16 +118,18 @@ class Source(BaseModel):
             if any(grader.takes_prediction for grader in own.values()):
                 given["gold_columns"] = read.hints.gold_columns
             split.organise(examples)
-            task, inferred = infer_task(given, examples, read.hints, own, private)
+            inference = Inference(given, examples, read.hints, own, private)
+            task = inference.complete()
             dataset = Dataset(
                 name,
                 task,
                 examples,
                 own,
                 source=self,
+                gold_columns=read.hints.gold_columns,
                 about=file.about,
                 private=private,
-                inferred=read.notes + inferred,
+                inferred=read.notes + inference.notes(),
                 schema_is_inferred="answer_schema" not in given,
             )
             graders = map(dataset.grader, task.graders + task.gates)

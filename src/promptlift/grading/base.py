@@ -14,7 +14,17 @@ KINDS = get_args(Kind)
 """In the order in which they may lead a result."""
 
 Expects = Literal[
-    "anything", "label", "labels", "number", "data", "calls", "text", "prose", "code", "project"
+    "anything",
+    "phrase",
+    "label",
+    "labels",
+    "number",
+    "data",
+    "calls",
+    "text",
+    "prose",
+    "code",
+    "project",
 ]
 Values = Mapping[str, Any]
 """All that a grader may ask for by name: the reply, the gold, the input and the options."""

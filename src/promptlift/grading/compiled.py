@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import regex
 
 MAX_REPEATS = 1_000_000
+PATTERN_SECONDS = 1
 
 
 @lru_cache(maxsize=1024)

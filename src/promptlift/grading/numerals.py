@@ -7,14 +7,16 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from promptlift.grading.jsontext import MISSING
-from promptlift.grading.reading import ParsedReply
+from promptlift.grading.reading import LONGEST_PROSE, RETRACTION, ParsedReply
 from promptlift.grading.values import canonical_text, is_number
 
 _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+_WHOLE = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _CURRENCY = r"(?:\\?[$€£¥₽₹])"
 _THOUSANDS = r"(?:[, \u00a0\u202f\u2009]|\{,\}|\\,|,\\!)"
 _NUMBER = re.compile(
-    rf"""(?: (?<![\da-zа-я)%-]) (?P<minus>[-−–]) {_CURRENCY}? | {_CURRENCY} (?P<late_minus>[-−])?
+    rf"""(?: (?<![\da-zа-я)%-]) (?P<minus>[-−–]|negative[ ]) {_CURRENCY}?
+           | {_CURRENCY} (?P<late_minus>[-−])?
            | (?-i:(?<=\b[A-Z]{{3}}))  # after a currency code
            | (?<![\da-z^]) (?<!\^\{{) (?<!\^-) (?<!\^\{{-) )  # not the 2 of "m2" or "m^2"
     (?: (?P<units>\d++[ ]?)?
@@ -24,11 +26,31 @@ _NUMBER = re.compile(
           | (?P<whole> [1-9]\d{{0,2}} (?:{_THOUSANDS}\d{{3}}(?!\d))++
                      | \d++ | (?<![\w.])(?=\.\d) )
             (?: [.,] (?P<decimals>\d++) )? )
-        (?: e (?P<exponent>[-+]?\d{{1,4}}) (?!\d) )?
+        (?: (?: e | [ ]?(?:[x×*·]|\\times|\\cdot)[ ]?10\^[{{(]? )
+            (?P<exponent>[-+−]?\d{{1,4}}) (?!\d) )?
         (?: [ ]?/[ ]? (?P<divisor>\d++(?:,\d{{3}}(?!\d))*+(?:\.\d++)?) )? )
+    (?: [ ]? (?P<scale> (?:thousand|million|billion|trillion|bn)\b | (?<![ ])(?-i:[kMB])\b ) )?
     (?P<percent> \s?\\?% | [ ]per[ ]?cent\b )?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SCALES = {
+    "thousand": 3,
+    "k": 3,
+    "million": 6,
+    "m": 6,
+    "billion": 9,
+    "bn": 9,
+    "b": 9,
+    "trillion": 12,
+}
+# A number that is denied, is only a bound, or is part of a larger expression is not the answer.
+_NOT_THE_VALUE = re.compile(
+    r"""(?: (?:\bnot | n['’]t | \ [<>≠] | \b(?:is|be)\ (?:less|more|greater)\ than) [ *$]*
+          | (?:sqrt|√) [{(]? ) $""",
+    re.VERBOSE,
+)
+_GOES_ON = re.compile(r" ?(?:\\sqrt|√|\\pi\b|π)|\^\{?-?\d|[²³]")
+_OPERATOR = re.compile(r" ?[+*×] ?\d|:(?!00)\d\d")
 _SENTENCE_END = re.compile(r"[.!?][*_\"')]{0,3}\s|[\n。！？]")
 
 # What may stand between two numbers that are offered side by side.
@@ -88,15 +110,34 @@ def offered_numbers(reply: ParsedReply, input: str | None = None) -> list[Number
     elif reply.marked:
         text, span = reply.body, reply.marked
     else:
-        return _from_prose(reply.body, input)
+        return _stated_first(reply.body) or _from_prose(_tail(reply.body), input)
     start, end = span
     line_end = text.find("\n", end)
+    line_start = text.rfind("\n", 0, start) + 1
+    line_end = line_end if line_end > 0 else len(text)
+    if end - start > LONGEST_PROSE:
+        return []
     line = _numbers_in(
-        text, text.rfind("\n", 0, start) + 1, line_end if line_end > 0 else len(text)
+        text, max(line_start, start - LONGEST_PROSE), min(line_end, end + LONGEST_PROSE)
     )
     first = max(start, text.rfind("=", start, end))
     index = next((i for i, found in enumerate(line) if first <= found.start() < end), None)
-    return [] if index is None else _with_rival(line, index, [span])
+    if index is None or _OPERATOR.match(text, line[index].end()):
+        return []
+    return _with_rival(line, index, [span])
+
+
+def _stated_first(text: str) -> list[Number]:
+    """A number alone on the first line, which the sentences after it only explain."""
+    first, _, rest = text[:LONGEST_PROSE].partition("\n")
+    number = lone_number(first.strip("*$ \r"))
+    is_explained = re.match(r"\s*[A-Z(][a-z]* ", rest) and not RETRACTION.search(rest)
+    return [number] if number and is_explained and not re.match(r"\s*(?:Or|Maybe)\b", rest) else []
+
+
+def _tail(text: str) -> str:
+    """The end of a long reply, from the start of a word."""
+    return text if len(text) <= LONGEST_PROSE else text[-LONGEST_PROSE:].partition(" ")[2]
 
 
 def _from_prose(text: str, input: str | None) -> list[Number]:
@@ -120,7 +161,7 @@ def _with_rival(
     """The chosen number, and a different one beside it or in a scope that is a bare list."""
     chosen = found[index]
     number = _number(chosen)
-    if number is None:
+    if number is None or _GOES_ON.match(chosen.string, chosen.end()):
         return []
     rivals = [found[i] for i in (index - 1, index + 1) if _side_by_side(found, min(i, index))]
     for start, end in scopes:
@@ -156,7 +197,8 @@ def _gap(found: list[re.Match[str]], index: int) -> str | None:
 
 
 def _numbers_in(text: str, start: int, end: int) -> list[re.Match[str]]:
-    return list(_NUMBER.finditer(text, start, end))
+    found = _NUMBER.finditer(text, start, end)
+    return [n for n in found if not _NOT_THE_VALUE.search(text, max(n.start() - 24, 0), n.start())]
 
 
 def _number(found: re.Match[str]) -> Number | None:
@@ -171,7 +213,9 @@ def _value(found: re.Match[str]) -> Decimal:
         value = Decimal(found["dotted"].replace(".", "").replace(",", "."))
     else:
         whole = re.sub(r"\D", "", found["whole"])
-        value = Decimal(f"0{whole}.{found['decimals'] or 0}e{found['exponent'] or 0}")
+        value = Decimal(f"0{whole}.{found['decimals'] or 0}")
+    power = int((found["exponent"] or "0").replace("−", "-"))
+    value = value.scaleb(power + _SCALES.get((found["scale"] or "").lower(), 0), _WHOLE)
     if divisor := found["bottom"] or found["divisor"]:
         value = _EXACT.divide(value, Decimal(divisor.replace(",", "")))
     if units := found["units"] or found["mixed"]:

@@ -7,6 +7,7 @@ from typing import Any
 from promptlift.errors import PromptliftError
 from promptlift.grading.base import Grader
 from promptlift.grading.compiled import compiled_pattern, validator
+from promptlift.grading.graders.assertions import check_assertions
 from promptlift.grading.lookup import find_grader
 from promptlift.grading.values import is_number
 from promptlift.phrasing import clip
@@ -45,6 +46,7 @@ _TEXT = (_is(str), "a string")
 _PHRASES = (_is_phrases, "a list of strings, none of them blank")
 _CALLS = (_list_of(_is(dict)), "a list of objects, one for each call")
 _TYPES: dict[str, tuple[Check, str]] = {
+    "assertions": (check_assertions, "a list of objects, each with a type and a value"),
     "contains": _PHRASES,
     "constraints": (_is(dict), "an object of constraint: value"),
     "document_format": (lambda v: v in ("json", "yaml", "csv", "xml"), "json, yaml, csv or xml"),

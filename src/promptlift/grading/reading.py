@@ -6,13 +6,17 @@ from typing import Any
 
 from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
+from promptlift.grading.thinking import without_thinking
 from promptlift.grading.values import canonical_text
 from promptlift.text import nfc
 
-_THINK_TAG = re.compile(r"(</?think>)", re.IGNORECASE)
+LONGEST_PROSE = 20_000
+"""No more characters than this are searched for an answer that is not marked as one."""
+RETRACTION = re.compile(r"\b(?:wait|actually|correction|on second thought)\b", re.IGNORECASE)
 ANSWER_FIELDS = ("answer", "label", "category", "class")
 _MARKER = re.compile(
     r"""(?P<boxed>\\boxed[ ]?\{)
+      | <answer> | <\|begin_of_box\|>
       | (?<!\#)\#{4,}+ (?![ *]*+step[ ]\d) (?:[ *]*+(?:final[ ])?answer[ *\r]*+$)?
       | (?<![^\W_]) (?: (?:answer|label|category|ответ)[*_]{0,3}[ ]?:
                       | answer[*_]{0,3}[ ]is(?![^\W_])[*_]{0,3}[ ]?:? )""",
@@ -20,6 +24,7 @@ _MARKER = re.compile(
 )
 # Before the answer may come the marker's closing emphasis, blank lines and a block's opening.
 _MARKED_LINE = re.compile(r"(?:[*_]++(?!\S))?(?:\s++|(?:```\w*+|\$\$|\\\[)(?=\r?\n))*+(.*)")
+_MARKER_END = re.compile(r"</answer>|<\|end_of_box\|>", re.IGNORECASE)
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}")
 _BRACE = re.compile(r"[{}]")
 
@@ -42,16 +47,7 @@ class ParsedReply:
     @cached_property
     def text(self) -> str:
         """The reply without its thinking, in NFC, trimmed."""
-        kept: list[str] = []
-        thinking = False
-        for piece in _THINK_TAG.split(self.raw):
-            if _THINK_TAG.fullmatch(piece):
-                if piece[1] == "/" and not thinking:
-                    kept.clear()
-                thinking = piece[1] != "/"
-            elif not thinking:
-                kept.append(piece)
-        return nfc("".join(kept)).strip()
+        return nfc(without_thinking(self.raw)).strip()
 
     @cached_property
     def fences(self) -> list[Fence]:
@@ -112,6 +108,8 @@ class ParsedReply:
         for marker in reversed(list(_MARKER.finditer(body))):
             if not marker["boxed"]:
                 line = _MARKED_LINE.match(body, marker.end())
+                if line and (closing := _MARKER_END.search(body, *line.span(1))):
+                    return line.start(1), closing.start()
                 return line.span(1) if line else None
             if end := _closing_brace(body, marker.end(), limit):
                 return marker.end(), end

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from promptlift.grading.base import Grader, marked_in
 from promptlift.grading.graders import (
     answers,
+    assertions,
+    calls,
     code,
     constraints,
     documents,
@@ -15,7 +17,19 @@ from promptlift.grading.graders import (
     trace,
 )
 
-_MODULES = (answers, code, constraints, documents, fields, form, prose, repair, trace)
+_MODULES = (
+    answers,
+    assertions,
+    calls,
+    code,
+    constraints,
+    documents,
+    fields,
+    form,
+    prose,
+    repair,
+    trace,
+)
 
 GRADERS: Mapping[str, Grader] = {
     name: grader for module in _MODULES for name, grader in marked_in(vars(module)).items()

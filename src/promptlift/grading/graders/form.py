@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from promptlift.grading.base import Score, built_in
-from promptlift.grading.compiled import compiled_pattern, validator
+from promptlift.grading.compiled import PATTERN_SECONDS, compiled_pattern, validator
 from promptlift.grading.graders.fields import NO_JSON
 from promptlift.grading.jsontext import MISSING, load_json
 from promptlift.grading.reading import ParsedReply
 from promptlift.grading.values import canonical, canonical_text, folded
 from promptlift.phrasing import clip, listing, quote
 from promptlift.text import fold
-
-PATTERN_SECONDS = 1
 
 
 def _read_data(reply: ParsedReply) -> str | None:

@@ -1,0 +1,73 @@
+"""Comparing a short answer with its gold. Wrapping is forgiven, and no sign or word of it."""
+
+import re
+from collections.abc import Iterator
+
+from promptlift.grading.numerals import lone_number
+from promptlift.grading.reading import LONGEST_PROSE, RETRACTION, ParsedReply
+from promptlift.text import fold, nfc, tokens
+
+_PLAIN_MARKS = str.maketrans("“”„«»‘’−–", '"""""\'\'--')
+_WRAPPED = re.compile(r"""(\*\*|["'`*$])((?:(?!\1).)+)\1|\\\((.+)\\\)""", re.DOTALL)
+_STOP = re.compile(r"(?<=[^.\s])[.。;]$|(?<=[^\W\d])[!！]$")
+# In a query or a pattern, case matters inside a string or a class, and after a backslash.
+_LITERAL = re.compile(r"""((?<!\w)'[^']*'(?!\w)|"[^"]*"|\[[^\[\]]*\]|\\\w)""")
+_THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
+_SPACE_BY_SIGN = re.compile(r" (?!\w)|(?<!\w) ")
+_ARTICLE = re.compile(r"(?:the|an?) (?=\w{3})")
+_EXPLANATION = re.compile(r",? (?:because|since)\b|, (?:as|which)\b|(?<=[\w*\"'])\. (?=[A-Z])")
+_HEDGE = re.compile(r"\b(?:or|maybe|perhaps|possibly|but|however)\b", re.IGNORECASE)
+_VERB = re.compile(r" (?:is|are|was|were):? |^it['’]s ", re.IGNORECASE)
+_NOT_PLAIN = re.compile(
+    r"[,;:?\n]|\. |n['’]t\b|\b(?:not|no|never|or|and|but|if|whether|doubt|wrong|incorrect)\b",
+    re.IGNORECASE,
+)
+_FILLER = {"the", "a", "an", "correct", "right", "answer", "of"}
+_LEADING_ZERO_OR_VERSION = re.compile(r"0\d.*|\d+\.\d*0")
+
+
+def phrase_key(text: str) -> str:
+    """The form in which short answers compare."""
+    text = nfc(text).translate(_PLAIN_MARKS).strip()
+    for _ in range(3):  # As in **"Oslo."**
+        text = _STOP.sub("", text)
+        if wrapped := _WRAPPED.fullmatch(text):
+            text = (wrapped[2] or wrapped[3]).strip()
+    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), " ".join(text.split()))
+    parts = _LITERAL.split(text)
+    parts[::2] = (_SPACE_BY_SIGN.sub("", fold(part)) for part in parts[::2])
+    return "".join(parts)
+
+
+def same_phrase(gold: str, answer: str) -> bool:
+    wanted, given = phrase_key(gold), phrase_key(answer)
+    if wanted in (given, _without_article(given)) or _without_article(wanted) == given:
+        return True
+    number = None if _LEADING_ZERO_OR_VERSION.fullmatch(wanted) else lone_number(gold.strip())
+    return number is not None and number == lone_number(_STOP.sub("", answer.strip("*$ ")))
+
+
+def phrases_given(reply: ParsedReply, input: str = "") -> Iterator[str]:
+    """The ways to read a reply's one answer: as it stands, and without the sentence around it."""
+    answer = reply.answer
+    if len(answer) > LONGEST_PROSE:
+        return
+    yield answer
+    if answer != reply.body:
+        if len(reply.body) <= LONGEST_PROSE:
+            yield reply.body  # The gold itself may hold a marker, or be JSON.
+        if reason := _EXPLANATION.search(answer):
+            rest = answer[reason.start() :]
+            if not (_HEDGE.search(rest) or RETRACTION.search(rest)):
+                yield answer[: reason.start()]
+    elif verb := _VERB.search(answer):
+        subject, complement = answer[: verb.start()], answer[verb.end() :]
+        if not _NOT_PLAIN.search(subject):
+            yield complement  # The capital of Norway is Oslo.
+        restates = set(tokens(complement)) <= _FILLER | set(tokens(input))
+        if complement.startswith("the ") and restates and not _NOT_PLAIN.search(complement):
+            yield subject  # Oslo is the capital of Norway.
+
+
+def _without_article(key: str) -> str:
+    return key[article.end() :] if (article := _ARTICLE.match(key)) else key

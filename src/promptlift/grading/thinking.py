@@ -1,0 +1,32 @@
+"""Taking a model's thinking out of its reply."""
+
+import re
+
+_TAG = re.compile(
+    r"""(?P<opens> <(?:seed:)?think(?:ing)?> | \[think\] | ◁think▷ | <\|channel>
+                 | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel\|>analysis )
+      | </(?:seed:)?think(?:ing)?> | \[/think\] | ◁/think▷ | <channel\|>
+      | <\|(?:end_of_thought|end_thinking)\|> | <\|channel\|>final<\|message\|>""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These may as well be elements of a document, so they count only where an answer follows them.
+_PREAMBLE = re.compile(
+    r"\s*<(thoughts?|reasoning|reflection|scratchpad)>.*?</\1>(?=\s*\S)", re.IGNORECASE | re.DOTALL
+)
+
+
+def without_thinking(reply: str) -> str:
+    """A block that is never closed runs to the end. A lone closing tag ends one from the start."""
+    kept: list[str] = []
+    position, thinking = 0, False
+    for tag in _TAG.finditer(reply):
+        if not thinking:
+            kept.append(reply[position : tag.start()])
+            if not tag["opens"]:
+                kept.clear()
+        position, thinking = tag.end(), bool(tag["opens"])
+    text = "".join(kept) + ("" if thinking else reply[position:])
+    start = 0
+    while preamble := _PREAMBLE.match(text, start):
+        start = preamble.end()
+    return text[start:]
