@@ -47,6 +47,14 @@ def test_a_groups_shift_is_the_fall_without_it(pairs):
     assert list(figure.shifts.values()) == pytest.approx(falls)
 
 
+@given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from("abcd")), min_size=1))
+def test_a_mean_is_one_ratio(rows):
+    scores, groups = zip(*rows, strict=True)
+    plain, ratio = figure_of(scores, groups), figure_of([{"": (x, 1)} for x in scores], groups)
+    assert (plain.value, plain.groups) == pytest.approx((ratio.value, ratio.groups))
+    assert plain.shifts == pytest.approx(ratio.shifts, abs=1e-9)
+
+
 def golds(random, rows):
     return random.choice(list("abc"), rows, p=[0.1, 0.3, 0.6]).tolist()
 

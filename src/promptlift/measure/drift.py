@@ -1,11 +1,12 @@
 """Whether the same rows scored differently twice. Only the model's own randomness is chance."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from promptlift.measure.metrics import Graded, Metric
-from promptlift.measure.ratios import add_up, as_ratios, value_of
+from promptlift.measure.ratios import Counts, add_up, as_ratios, value_of
 from promptlift.measure.statistics import TAIL, Comparison, Estimate
 
 
@@ -14,24 +15,23 @@ def drift(now: Sequence[Graded], before: Sequence[Graded], metric: Metric) -> Co
     change = value_of(metric.counts(now)) - value_of(metric.counts(before))
     both = list(map(Graded.joined, now, before))
     totals = add_up(metric.counts(both))
-    repeats = iter(metric.counts([repeat for row in both for repeat in row.repeats]))
-    slopes = {name: (hits / tries, tries * len(totals)) for name, (hits, tries) in totals.items()}
 
-    def next_effect() -> float:
-        """What the next repeat adds to the figure, to a first order."""
-        ratios = as_ratios(next(repeats)).items()
+    def effect(repeat: Counts) -> float:
+        """What one repeat adds to the figure, to a first order."""
         return sum(
-            (hits - slopes[name][0] * tries) / slopes[name][1] for name, (hits, tries) in ratios
+            (hits - tries * totals[name][0] / totals[name][1]) / (totals[name][1] * len(totals))
+            for name, (hits, tries) in as_ratios(repeat).items()
         )
 
-    variance = 0.0
-    for ours, theirs in zip(now, before, strict=True):
-        sizes = len(ours.scores), len(theirs.scores)
-        effects = [next_effect() for _ in range(sum(sizes))]
-        mean = sum(effects) / len(effects)
-        variance += sum((each - mean) ** 2 for each in effects) * (
-            (1 / sizes[0] + 1 / sizes[1]) / (len(effects) - 1)
-        )
+    variance, labels = 0.0, metric.labels(both)
+    for (row, ours), count in Counter(
+        zip(both, (len(row.scores) for row in now), strict=True)
+    ).items():
+        if len(set(row.scores)) > 1 or len(set(row.answers)) > 1:
+            effects = list(map(effect, metric.counts(row.repeats, labels)))
+            mean, theirs = fmean(effects), len(effects) - ours
+            spread = sum((each - mean) ** 2 for each in effects) / (len(effects) - 1)
+            variance += count * spread * (1 / ours + 1 / theirs)
     noise = -NormalDist().inv_cdf(TAIL) * math.sqrt(variance)
     return Comparison.of(Estimate(value=change, low=change - noise, high=change + noise))
 

@@ -53,7 +53,7 @@ class Graded(NamedTuple):
 
     def joined(self, other: "Graded") -> "Graded":
         """With the repeats of another measurement of the row."""
-        return Graded([*self.scores, *other.scores], self.gold, [*self.answers, *other.answers])
+        return Graded((*self.scores, *other.scores), self.gold, (*self.answers, *other.answers))
 
 
 class Lead(NamedTuple):
@@ -84,10 +84,14 @@ class Metric:
     def is_mean(self) -> bool:
         return self.kind == MEAN
 
-    def counts(self, rows: Sequence[Graded]) -> list[Counts]:
+    def labels(self, rows: Sequence[Graded]) -> set[str]:
+        """Those that the figure is about, on these rows."""
+        return {row.gold for row in rows} if self.kind == MACRO_F1 else {self.label}
+
+    def counts(self, rows: Sequence[Graded], labels: set[str] | None = None) -> list[Counts]:
         if self.is_mean:
             return [row.score for row in rows]
-        labels = {row.gold for row in rows} if self.kind == MACRO_F1 else {self.label}
+        labels = labels or self.labels(rows)
         return [self._label_counts(row, labels) for row in rows]
 
     def _label_counts(self, row: Graded, labels: set[str]) -> Ratios:

@@ -26,7 +26,7 @@ NOISE_CREDIT = 0.75
 It is the most that keeps false verdicts under 5% in benchmarks/verdicts.py, with room to spare."""
 ROUNDING = 1e-9
 """Equal scores that are averaged in another order may differ in their last digit."""
-STEPS = 200
+STEPS = 100
 """Deviations are rounded to so many steps of the largest, which bounds the work."""
 
 
@@ -138,7 +138,7 @@ def lower_quantile(values: Mapping[float, float], tail: float) -> float:
     if (spread := max(values) - least) < ROUNDING:
         return least
     near, far = spread * 1e-9, spread * math.sqrt(size)
-    for _ in range(20):
+    for _ in range(16):
         gap = math.sqrt(near * far)
         distances = [(value - least + gap, count) for value, count in values.items()]
         mean = size / sum(count / distance for distance, count in distances)
