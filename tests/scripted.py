@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's chat completions and Ollama's API from a script.
+"""A loopback server that speaks OpenAI's, Ollama's, Anthropic's and Gemini's APIs from a script.
 
 A script takes a request's body and returns the reply's text, a `Raw` response, or `DROP`.
 """
@@ -62,6 +62,32 @@ def ollama_reply(content, finish="stop", usage=(INPUT_TOKENS, OUTPUT_TOKENS), **
     )
 
 
+def claude_reply(*blocks, finish="end_turn", **usage):
+    """A block is Anthropic's own, or text."""
+    content = [{"type": "text", "text": each} if isinstance(each, str) else each for each in blocks]
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS} | usage
+    message = {"id": "1", "type": "message", "role": "assistant", "model": "claude"}
+    return Raw(body=message | {"content": content, "stop_reason": finish, "usage": usage})
+
+
+def gemini_reply(*parts, finish="STOP", **usage):
+    """A part is Gemini's own, or text."""
+    parts = [{"text": each} if isinstance(each, str) else each for each in parts]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": finish}
+    usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS} | usage
+    return Raw(body={"candidates": [candidate], "usageMetadata": usage, "modelVersion": "gemini"})
+
+
+def reply_at(path, text):
+    """A reply in the protocol that this path belongs to."""
+    writers = {
+        "/api/chat": ollama_reply,
+        "/messages": claude_reply,
+        ":generateContent": gemini_reply,
+    }
+    return next((write for end, write in writers.items() if path.endswith(end)), completion)(text)
+
+
 def in_turn(*responses):
     """A script that gives these responses in order, and then the last one for ever."""
     upcoming = iter(responses)
@@ -122,7 +148,7 @@ class Handler(BaseHTTPRequestHandler):
             self.server.paths.append(self.path)
         response = self.server.script(body)
         if isinstance(response, str):
-            response = (ollama_reply if self.path == "/api/chat" else completion)(response)
+            response = reply_at(self.path, response)
         return self.respond(response)
 
     def respond(self, raw):

@@ -1,4 +1,4 @@
-"""The task under dspy.Evaluate. Arguments: ROWS URL INSTRUCTION THREADS CACHE."""
+"""The task under dspy.Evaluate. Arguments: ROWS URL INSTRUCTION THREADS CACHE MODEL."""
 
 import json
 import sys
@@ -6,11 +6,10 @@ from pathlib import Path
 
 import dspy
 
-rows, url, instruction, threads, cache = sys.argv[1:]
+rows, url, instruction, threads, cache, model = sys.argv[1:]
 has_cache = cache == "True"
 dspy.configure_cache(enable_disk_cache=has_cache, enable_memory_cache=has_cache)
-# A call costs DSPy less under a name that is in its price table.
-lm = dspy.LM("openai/gpt-4o-mini", model_type="chat", api_base=url, api_key="none", cache=has_cache)
+lm = dspy.LM(model, model_type="chat", api_base=url, api_key="none", cache=has_cache)
 dspy.configure(lm=lm, disable_history=True)
 lines = Path(rows).read_text().splitlines()
 evaluate = dspy.Evaluate(

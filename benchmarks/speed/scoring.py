@@ -12,7 +12,10 @@ from benchmarks.speed.tools import Trial
 Tool = Callable[[Trial], Timing]
 Row = list[object]
 DELAY, MANY_IN_FLIGHT, CALLS_A_SECOND = 0.2, 64, 100
-DIRECT, RELAYED = "openai/gpt-4o-mini", "openai/o3-mini"
+HOSTED = (
+    *("openai/gpt-4o-mini", "openai/o3-mini", "azure/gpt-4o-mini"),
+    *("anthropic/claude-haiku-4-5", "gemini/gemini-2.5-flash"),
+)
 
 
 def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
@@ -29,10 +32,6 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
             "promptlift": lambda: fresh().promptlift(),
             "promptlift, again from its cache": ours.promptlift,
             "promptlift, with no two replies alike": lambda: fresh().promptlift(model=task.WORDY),
-            "promptlift, `openai/gpt-4o-mini`": lambda: fresh().promptlift(model=DIRECT),
-            "promptlift, `openai/o3-mini`, through LiteLLM": lambda: fresh().promptlift(
-                model=RELAYED
-            ),
             "dspy.Evaluate": lambda: fresh().dspy(),
             "dspy.Evaluate, with its cache on": lambda: fresh().dspy(cache=True),
             "dspy.Evaluate, again from its cache": lambda: theirs.dspy(cache=True),
@@ -44,6 +43,24 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
         f"{rows:,} rows beside the peers",
         ["Tool", *COSTS, "Speed, where the fastest peer's first run is 1"],
         ([name, *each.costs, f"{fastest / each.wall:.2f}"] for name, each in timings.items()),
+    )
+
+
+def hosted(bench: Bench) -> None:
+    def row(model: str, rows: int) -> Row:
+        tools = {
+            tool.__name__: lambda tool=tool: tool(Trial.fresh(bench, rows), model=model)
+            for tool in (Trial.promptlift, Trial.dspy)
+        }
+        ours, theirs = medians(tools).values()
+        costs = [*ours.costs[:2], *theirs.costs[:2]]
+        return [f"`{model}`", f"{rows:,}", *costs, f"{theirs.wall / ours.wall:.2f}"]
+
+    costs = [f"{tool}: {cost}" for tool in ("promptlift", "dspy.Evaluate") for cost in COSTS[:2]]
+    table(
+        "Hosted models, each tool on the provider's own protocol",
+        ["Model", "Rows", *costs, "Times as fast"],
+        (row(model, rows) for model in HOSTED for rows in (bench.rows(2000), 10)),
     )
 
 

@@ -1,4 +1,4 @@
-"""A chat completions server that costs next to nothing, in a process of its own."""
+"""A model server that costs next to nothing, in a process of its own."""
 
 import asyncio
 import json
@@ -56,18 +56,17 @@ class Server:
         return Tally(**json.load(connection.getresponse()))
 
 
-def reply(request: dict[str, Any]) -> str:
+def reply(request: dict[str, Any], schema: dict[str, Any] | None, has_system: bool) -> str:
     """The task's answer, in whichever form the request asks for."""
-    prompt = str(request["messages"])
+    prompt = str(request["messages"]) if "messages" in request else str(request["contents"])
     label = task.answer(prompt)
-    if "response_format" in request:
-        fields = request["response_format"]["json_schema"]["schema"]["properties"]
-        known = {"label": label, "answer": {"label": label}}
-        names = [*fields, "remark"] if request["model"] == task.WORDY else fields
+    if schema:
+        known, fields = {"label": label, "answer": {"label": label}}, schema["properties"]
+        names = [*fields, "remark"] if request.get("model") == task.WORDY else fields
         return json.dumps({name: known.get(name) or prose(prompt) for name in names})
-    if "<label>" in prompt:
+    if "<label>" in str(request):
         return f"<label>\n{label}\n</label>"
-    return label if request["messages"][0]["role"] == "system" else prose(prompt)
+    return label if has_system else prose(prompt)
 
 
 def prose(prompt: str) -> str:
@@ -76,7 +75,9 @@ def prose(prompt: str) -> str:
 
 
 def completion(request: dict[str, Any]) -> dict[str, Any]:
-    message = {"role": "assistant", "content": reply(request)}
+    schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
+    has_system = request["messages"][0]["role"] in ("system", "developer")
+    message = {"role": "assistant", "content": reply(request, schema, has_system)}
     return {
         "id": "instant",
         "object": "chat.completion",
@@ -85,6 +86,31 @@ def completion(request: dict[str, Any]) -> dict[str, Any]:
         "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
         "usage": {"prompt_tokens": 70, "completion_tokens": 5, "total_tokens": 75},
     }
+
+
+def claude_message(request: dict[str, Any]) -> dict[str, Any]:
+    schema = request.get("output_config", {}).get("format", {}).get("schema")
+    return {
+        "id": "instant",
+        "type": "message",
+        "role": "assistant",
+        "model": request["model"],
+        "content": [{"type": "text", "text": reply(request, schema, "system" in request)}],
+        "stop_reason": "end_turn",
+        "usage": {"input_tokens": 70, "output_tokens": 5},
+    }
+
+
+def gemini_content(request: dict[str, Any]) -> dict[str, Any]:
+    schema = request.get("generationConfig", {}).get("responseJsonSchema")
+    parts = [{"text": reply(request, schema, "systemInstruction" in request)}]
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 70, "candidatesTokenCount": 5, "totalTokenCount": 75},
+    }
+
+
+PROTOCOLS = {b"/messages ": claude_message, b":generateContent ": gemini_content}
 
 
 class Service:
@@ -129,12 +155,13 @@ class Connection(asyncio.Protocol):
         elif not service.admits():
             self.send("429 Too Many Requests\r\nRetry-After: 1", RATE_LIMITED)
         elif service.delay:
-            asyncio.get_running_loop().call_later(service.delay, self.answer, body)
+            asyncio.get_running_loop().call_later(service.delay, self.answer, head, body)
         else:
-            self.answer(body)
+            self.answer(head, body)
 
-    def answer(self, body: bytes) -> None:
-        self.send("200 OK", completion(json.loads(body)))
+    def answer(self, head: bytes, body: bytes) -> None:
+        respond = next((each for path, each in PROTOCOLS.items() if path in head), completion)
+        self.send("200 OK", respond(json.loads(body)))
         self.service.tally.answered += 1
         self.service.tally.last_reply = time.monotonic()
 

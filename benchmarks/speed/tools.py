@@ -12,6 +12,8 @@ from benchmarks.speed.server import Server, Tally
 
 HERE = Path(__file__).parent
 IN_FLIGHT = 16
+LISTED_MODEL = "openai/gpt-4o-mini"
+"""A call costs DSPy less under a name that is in its price table."""
 
 
 @dataclass
@@ -36,16 +38,17 @@ class Trial:
     def promptlift(self, repeats: int = 1, model: str = "instant") -> Timing:
         command = [PROMPTLIFT, "benchmark", "--dataset", self.file, "--task", task.INSTRUCTION]
         command += ["--model", model, "--labels", ",".join(task.LABELS), "--yes", "--json"]
-        command += [] if model.startswith("openai/") else ["--base-url", self.server.url]
+        command += [] if "/" in model else ["--base-url", self.server.url]
         command += ["--repeats", repeats, "--concurrency", self.in_flight]
-        hosted = {"OPENAI_API_BASE": self.server.url, "OPENAI_API_KEY": "none"}
+        stem = model.partition("/")[0].upper()
+        hosted = {f"{stem}_API_BASE": self._address(model), f"{stem}_API_KEY": "none"}
         timing = self.bench.time(command, self.home, **hosted)
         score = json.loads(timing.output)["results"][0]["quality"]["value"]
         self._verify("promptlift", score, repeats)
         return timing
 
-    def dspy(self, cache: bool = False) -> Timing:
-        command = [sys.executable, HERE / "dspy_evaluate.py", *self._arguments(), cache]
+    def dspy(self, cache: bool = False, model: str = LISTED_MODEL) -> Timing:
+        command = [sys.executable, HERE / "dspy_evaluate.py", *self._arguments(model), cache, model]
         timing = self.bench.time(command, self.home, LITELLM_LOCAL_MODEL_COST_MAP="True")
         self._verify("dspy.Evaluate", float(timing.output.split()[-1]))
         return timing
@@ -82,8 +85,12 @@ class Trial:
         }
         (self.home / "config.json").write_text(json.dumps(config))
 
-    def _arguments(self) -> list[object]:
-        return [self.file, self.server.url, task.INSTRUCTION, self.in_flight]
+    def _address(self, model: str) -> str:
+        is_azure = model.startswith("azure/")
+        return self.server.url.replace("/v1", "/openai/v1") if is_azure else self.server.url
+
+    def _arguments(self, model: str = "") -> list[object]:
+        return [self.file, self._address(model), task.INSTRUCTION, self.in_flight]
 
     def _verify(self, tool: str, score: float, repeats: int = 1) -> None:
         self.tally = self.server.tally()

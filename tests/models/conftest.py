@@ -1,6 +1,8 @@
 from contextlib import ExitStack
 
 import pytest
+from asking import echo
+from scripted import in_turn
 
 from promptlift.models import Ledger, Model, ModelSpec
 
@@ -21,3 +23,24 @@ def model_at():
             return stack.enter_context(Model(spec, ledger or Ledger()))
 
         yield open_model
+
+
+@pytest.fixture
+def hosted(serve, model_at, monkeypatch):
+    """Opens a hosted model whose address is a server that gives these responses in turn."""
+
+    def start(name, *responses):
+        server = serve(in_turn(*responses))
+        stem = name.partition("/")[0].removesuffix("_ai").upper()
+        monkeypatch.setenv(f"{stem}_API_BASE", server.host)
+        monkeypatch.setenv(f"{stem}_API_KEY", "sk-secret")
+        return server, model_at(name=name)
+
+    return start
+
+
+@pytest.fixture
+def ollama(serve, monkeypatch):
+    server = serve(echo)
+    monkeypatch.setenv("OLLAMA_HOST", server.host)
+    return server

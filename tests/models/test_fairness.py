@@ -35,33 +35,23 @@ def named(name):
     return lambda body: Raw(body=completion(name).body | {"model": name})
 
 
-@pytest.fixture
-def hosted(serve, model_at, monkeypatch):
-    server = serve(echo)
-    monkeypatch.setenv("OPENAI_API_BASE", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", "key")
-    return server, lambda: model_at(name="openai/gpt-4o-mini")
-
-
 @pytest.mark.parametrize(("status", "words"), TROUBLES)
-def test_a_servers_trouble_is_no_reply_and_is_never_stored(hosted, status, words):
-    server, open_model = hosted
-    server.script = in_turn("7", error(status, words), "8")
-    model = open_model()
+def test_a_servers_trouble_is_no_reply_and_is_never_stored(hosted, model_at, status, words):
+    _, model = hosted("openai/gpt-4o-mini", "7", error(status, words), "8")
     model.complete(ask(1))
     with pytest.raises(NoReplyError, match=words[:15]):
         model.complete(ask(2))
-    assert open_model().complete(ask(2)).text == "8"
+    assert model_at(name=model.name).complete(ask(2)).text == "8"
 
 
 @pytest.mark.parametrize("words", [words for _, words in TROUBLES])
-def test_trouble_that_the_first_release_stored_is_asked_for_again_once(hosted, words):
-    server, open_model = hosted
-    store_as_first_release(open_model(), ask(1), finish="rejected", detail=words)
-    store_as_first_release(open_model(), ask(2), finish="rejected", detail="prompt is too long")
-    store_as_first_release(open_model(), ask(3), "[THINK]2[/THINK]3")
+def test_trouble_that_the_first_release_stored_is_asked_for_again_once(hosted, model_at, words):
+    server, model = hosted("openai/gpt-4o-mini", "1")
+    store_as_first_release(model, ask(1), finish="rejected", detail=words)
+    store_as_first_release(model, ask(2), finish="rejected", detail="prompt is too long")
+    store_as_first_release(model, ask(3), "[THINK]2[/THINK]3")
     for _ in range(2):
-        assert ask_all(open_model(), [1, 2, 3]) == ["1", "", "3"]
+        assert ask_all(model_at(name=model.name), [1, 2, 3]) == ["1", "", "3"]
     assert len(server.requests) == 1
 
 

@@ -1,18 +1,11 @@
 import pytest
-from asking import SCHEMA, ask, echo
+from asking import SCHEMA, ask
 from scripted import Raw, completion, in_turn, ollama_reply
 
 from promptlift.models import Ledger, ModelError
 from promptlift.models.ollama import address, running_chat_models
 
 LONG = "a few more words " * 3000
-
-
-@pytest.fixture
-def ollama(serve, monkeypatch):
-    server = serve(echo)
-    monkeypatch.setenv("OLLAMA_HOST", server.host)
-    return server
 
 
 def test_the_native_request_forbids_cutting(ollama, model_at):

@@ -8,13 +8,6 @@ from promptlift.models import ModelError, Request, assistant_turn, estimate_toke
 from promptlift.models.cache import Cache
 
 
-@pytest.fixture
-def ollama(serve, monkeypatch):
-    server = serve(echo)
-    monkeypatch.setenv("OLLAMA_HOST", server.host)
-    return server
-
-
 def test_a_whole_request_reaches_a_compatible_server(serve, model_at):
     server = serve(in_turn(calling("weather", {"city": "Oslo"})))
     request = Request(CHAT, None, None, None, tools=[TOOL], params={"top_k": 3})

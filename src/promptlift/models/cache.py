@@ -3,6 +3,7 @@
 import json
 from hashlib import blake2b
 from threading import Lock
+from typing import Any
 
 from promptlift.database import connect
 from promptlift.models.call import Reply, Request
@@ -29,7 +30,7 @@ class Cache:
     def key(self, request: Request) -> bytes:
         # Keys stay unsorted: a schema's order is the order in which a model must answer.
         temperature = None if request.temperature is None else float(request.temperature)
-        settings = [request.schema, temperature, request.max_tokens, request.sample]
+        settings: list[Any] = [request.schema, temperature, request.max_tokens, request.sample]
         if request.tools or request.params:
             settings += [request.tools or None, sorted((request.params or {}).items())]
         text = json.dumps([self._identity, request.messages, settings])
@@ -61,10 +62,10 @@ class Cache:
 
 
 def _read(stored: str) -> Reply | None:
-    fields = parse_json(stored)
-    if not isinstance(fields, dict):
+    if not isinstance(fields := parse_json(stored), dict):
         return None
-    reply = Reply(**fields | {name: tuple(fields.get(name, ())) for name in TUPLES})
+    fields |= {name: tuple(fields.get(name, ())) for name in TUPLES}
+    reply = Reply(**fields)
     # The first release named no model, and stored any 400 as a rejection.
     is_doubtful = reply.finish == "rejected" and "model" not in fields
     return None if is_doubtful and not _blames_prompt(reply) else reply

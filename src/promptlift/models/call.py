@@ -13,6 +13,7 @@ FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
     "model_length": "length",
+    "model_context_window_exceeded": "length",
     "repetition": "length",
     "content_filter": "refused",
     "sensitive": "refused",

@@ -28,7 +28,8 @@ REFUSALS = {
     ),
     "response_format": re.compile(
         rf"response[_ ]?(format|schema)|json[_ ]?schema|structured output|{NO_ROUTE}"
-        r"|output_(config\.)?format|schema is too complex|grammar is too large",
+        r"|output[_ ](config\.)?format|response mime type"
+        r"|schema is too complex|grammar is too large",
         re.IGNORECASE,
     ),
 }

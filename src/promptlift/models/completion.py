@@ -83,8 +83,8 @@ def _counted(usage: dict[str, Any], message: dict[str, Any], request: Request) -
 
 def _reasoning(message: dict[str, Any]) -> str:
     thoughts = message.get("reasoning_content") or message.get("reasoning") or ""
-    if isinstance(parts := message.get("content"), list):  # As Mistral sends it.
-        thoughts = thoughts or [part["thinking"] for part in parts if part.get("thinking")]
+    if isinstance(parts := message.get("content"), list):  # As Anthropic and Mistral send it.
+        thoughts = thoughts or "".join(str(part.get("thinking") or "") for part in parts)
     return str(thoughts or "").strip()
 
 

@@ -37,6 +37,7 @@ BAD_MODEL = re.compile(
 )
 RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 """Gemini's form of Retry-After."""
+EFFORT_WORDS = {"effort", "think", "thinking", "thinkinglevel", "thinkingbudget"}
 SHORT_SECRET = 4
 
 
@@ -118,8 +119,11 @@ class StatusError(Exception):
     def check_params(self, server: str, params: Mapping[str, Any] | None) -> None:
         """Stop the run if this is a refusal of a setting that the user chose."""
         if self.status in (400, 422) and not self.blames_prompt:
-            words = set(re.findall(r"\w+", self.text))
-            if named := [name for name in params or () if name in words]:
+            # A server may spell it in its own way: `topK`, or `thinking` for the effort.
+            words = set(re.findall(r"\w+", self.text.replace("_", "").lower()))
+            if words & EFFORT_WORDS:
+                words.add("reasoningeffort")
+            if named := [name for name in params or () if name.replace("_", "").lower() in words]:
                 raise param_error(server, named, self.said_by("It"))
 
     def as_rejection(self, server: str, *, key_fix: str, name_fix: str) -> Reply:
@@ -197,7 +201,12 @@ def _words(error: dict[str, Any]) -> str:
 
 
 def _kinds(error: dict[str, Any]) -> str:
-    codes = error.get("type"), error.get("code"), _as_dict(error.get("details")).get("error_code")
+    codes = (
+        error.get("type"),
+        error.get("code"),
+        error.get("status"),
+        _as_dict(error.get("details")).get("error_code"),
+    )
     kinds = {code: None for code in codes if isinstance(code, str) and code.isidentifier()}
     return f"({', '.join(kinds)})" if kinds else ""
 

@@ -115,7 +115,7 @@ class Model:
 
     def cost(self, reply: Reply) -> float | None:
         """What a reply cost in dollars when it was sent, or None if the price is unknown."""
-        return self.price and self.price.of(reply)
+        return self.price.of(reply) if self.price else None
 
     def worst_cost(self, request: Request) -> float:
         """The most that a call can cost, which it reserves. Replies that reason may raise it."""

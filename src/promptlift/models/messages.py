@@ -7,6 +7,7 @@ from typing import Any
 from promptlift.models.call import Message, ModelError, ToolCall
 from promptlift.models.failures import parse_json
 
+SYSTEM_ROLES = ("system", "developer")
 IMAGE_TOKENS = 1000
 """About what providers bill for a photo. It goes by the pixels, not by the file's size."""
 

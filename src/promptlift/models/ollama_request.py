@@ -5,6 +5,7 @@ from typing import Any
 from promptlift.models.call import Message, ModelError, Request
 from promptlift.models.failures import param_error
 from promptlift.models.messages import (
+    SYSTEM_ROLES,
     called_names,
     calls_of,
     images_of,
@@ -69,7 +70,7 @@ def _set(fields: dict[str, Any], name: str, value: Any) -> None:
 
 def _message(message: Message, names: dict[str, str]) -> Message:
     require_plain_parts(message, "Ollama")
-    role = "system" if message["role"] == "developer" else message["role"]
+    role = "system" if message["role"] in SYSTEM_ROLES else message["role"]
     native: Message = {"role": role, "content": text_of(message)}
     if images := images_of(message):
         native["images"] = list(map(_base64, images))

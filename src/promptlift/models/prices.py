@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +13,8 @@ from promptlift.errors import PromptliftError
 from promptlift.models.call import Reply
 
 MILLION = 1_000_000
+LONGEST_ENTRY = 2**16
+DECODER = json.JSONDecoder()
 RATES = (
     *("input_cost_per_token", "output_cost_per_token"),
     *("cache_read_input_token_cost", "cache_creation_input_token_cost"),
@@ -71,18 +74,29 @@ def listed_price(name: str) -> Price | None:
 def listing(name: str) -> dict[str, Any]:
     """A hosted model's entry in the table that ships with LiteLLM, or an empty one."""
     provider, _, bare_name = name.partition("/")
-    unprefixed = _table().get(bare_name, {})
-    return _table().get(name, unprefixed if unprefixed.get("litellm_provider") == provider else {})
+    unprefixed = _entry(bare_name)
+    return _entry(name) or (unprefixed if unprefixed.get("litellm_provider") == provider else {})
 
 
 def listed_providers() -> set[str]:
-    return {entry.get("litellm_provider", "").partition("-")[0] for entry in _table().values()}
+    return {name.decode() for name in re.findall(rb'"litellm_provider":\s*"(\w+)', _table())}
 
 
 @cache
-def _table() -> dict[str, dict[str, Any]]:
+def _entry(name: str) -> dict[str, Any]:
+    """Parsing only this entry of the table's megabytes saves a fifth of a short run's time."""
+    key, table, at = f"{json.dumps(name)}:".encode(), _table(), 0
+    while (at := table.find(key, at)) >= 0:
+        at += len(key)
+        text = table[at : at + LONGEST_ENTRY].decode(errors="replace").lstrip()
+        if text[0] == "{" and "litellm_provider" in (entry := DECODER.raw_decode(text)[0]):
+            return entry
+    return {}
+
+
+@cache
+def _table() -> bytes:
     # Reading the file saves the seconds that importing LiteLLM takes.
     spec = find_spec("litellm")
     assert spec and spec.origin
-    path = Path(spec.origin).with_name("model_prices_and_context_window_backup.json")
-    return json.loads(path.read_text(encoding="utf-8"))
+    return Path(spec.origin).with_name("model_prices_and_context_window_backup.json").read_bytes()

@@ -43,7 +43,8 @@ def subschemas(schema: Any) -> Iterator[Any]:
     if isinstance(schema, dict):
         named = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
         items = [schema["items"]] if "items" in schema else []
-        for child in (*named, *items, *schema.get("anyOf", ())):
+        chosen = [child for name in ("anyOf", "oneOf", "allOf") for child in schema.get(name, ())]
+        for child in (*named, *items, *chosen):
             yield from subschemas(child)
 
 

@@ -1,14 +1,26 @@
-"""Calls through LiteLLM, for the hosted models whose requests must be adapted."""
+"""Calls through LiteLLM, for the hosted models that have no route of their own."""
 
 import os
+import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
+from threading import Lock
 from typing import Any
 
 from promptlift.models.call import BROKEN_OFF
-from promptlift.models.failures import StatusError, TimedOutError, UnreachableError, scrub
+from promptlift.models.failures import (
+    StatusError,
+    TimedOutError,
+    UnreachableError,
+    param_error,
+    scrub,
+)
+from promptlift.models.hosted.route import Route
 
 # Left alone, LiteLLM downloads these tables, and loads any .env file that it finds.
 OFFLINE = {
@@ -16,10 +28,13 @@ OFFLINE = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_MODE": "PRODUCTION",
 }
+CLIENT_SETTINGS = ("base_url", "timeout", "max_retries", "drop_params", "extra_headers")
+
+_loading = Lock()
 
 
 @dataclass
-class Relay:
+class Relay(Route):
     model: str
     server: str
     """How messages name it."""
@@ -31,12 +46,16 @@ class Relay:
         load_litellm()
 
     def post(self, fields: dict[str, Any]) -> dict[str, Any]:
+        litellm = load_litellm()
+        if own := fields.keys() & {*litellm.types.utils.all_litellm_params, *CLIENT_SETTINGS}:
+            raise param_error(self.model, sorted(own), "LiteLLM would keep it from the model.")
         try:
-            response = load_litellm().completion(
+            response = litellm.completion(
                 model=self.model,
                 api_key=self.key,
                 api_base=self.address,
                 timeout=self.timeout,
+                drop_params=False,
                 num_retries=0,
                 max_retries=0,
                 # LiteLLM edits the messages and tools in place for some providers.
@@ -79,13 +98,28 @@ class Relay:
 
 @cache
 def load_litellm() -> Any:
-    """LiteLLM, set to contact only the provider and to print nothing."""
-    os.environ.update(OFFLINE)
-    warnings.filterwarnings("ignore", ".* using the `ReadOnly` qualifier")
-    import litellm
+    """LiteLLM, set to contact only the provider and to print nothing, unless the host has it."""
+    with _loading:
+        if "litellm" in sys.modules:
+            return import_module("litellm")
+        with _environment(OFFLINE), warnings.catch_warnings(action="ignore"):
+            litellm: Any = import_module("litellm")
+            import_module("litellm.anthropic_beta_headers_manager").reload_beta_headers_config()
+        litellm.suppress_debug_info = True
+        return litellm
 
-    litellm.suppress_debug_info = True
-    return litellm
+
+@contextmanager
+def _environment(settings: dict[str, str]) -> Iterator[None]:
+    """LiteLLM takes these settings in no other way."""
+    before = {name: os.environ[name] for name in settings if name in os.environ}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        for name in settings:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _causes(error: BaseException | None) -> list[BaseException]:
