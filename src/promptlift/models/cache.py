@@ -46,7 +46,7 @@ class Cache:
 
     def put(self, key: bytes, reply: Reply, *, lasting: bool) -> Reply:
         """Keep a reply, and return the one to use."""
-        row = (key, json.dumps(reply._asdict()))
+        row = (key, json.dumps(_fields(reply)))
         with self._lock:
             if self._database is None or not lasting:
                 self._memory[key] = reply
@@ -61,10 +61,16 @@ class Cache:
                 self._database = None
 
 
+def _fields(reply: Reply) -> dict[str, Any]:
+    """Most are at their defaults, and are left out."""
+    fields = {name: value for name, value in zip(reply._fields, reply, strict=True) if value}
+    return fields | {"text": reply.text, "model": reply.model}
+
+
 def _read(stored: str) -> Reply | None:
     if not isinstance(fields := parse_json(stored), dict):
         return None
-    fields |= {name: tuple(fields.get(name, ())) for name in TUPLES}
+    fields |= {name: tuple(fields[name]) for name in TUPLES if name in fields}
     reply = Reply(**fields)
     # The first release named no model, and stored any 400 as a rejection.
     is_doubtful = reply.finish == "rejected" and "model" not in fields

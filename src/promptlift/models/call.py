@@ -70,6 +70,8 @@ class Reply(NamedTuple):
     reasoning_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    broke_schema: bool = False
+    """It is finished and does not fit its schema, which shows that the server enforces none."""
     native: dict[str, Any] | None = None
     """DSPy's own form of this reply, as JSON."""
 

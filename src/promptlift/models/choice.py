@@ -2,7 +2,6 @@
 
 from promptlift.models.call import ModelError, Reply, Request
 from promptlift.models.compatible import Compatible
-from promptlift.models.hosted import Hosted
 from promptlift.models.ollama import Ollama, running_chat_models
 from promptlift.models.provider import Provider, Traits
 from promptlift.models.replicas import Replicas
@@ -24,6 +23,8 @@ def choose_provider(spec: ModelSpec) -> Provider:
         return InProcess(name)
     if prefix in ("ollama", "ollama_chat"):
         return Ollama(rest, spec)
+    from promptlift.models.hosted import Hosted
+
     return Hosted(name, spec)
 
 

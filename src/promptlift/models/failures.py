@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from time import time
 from typing import Any, Self
 
@@ -158,6 +157,8 @@ class StatusError(Exception):
             if milliseconds := self.headers.get("retry-after-ms"):
                 return max(0.0, float(milliseconds) / 1000)
             if "GMT" in value:
+                from email.utils import parsedate_to_datetime
+
                 return max(0.0, parsedate_to_datetime(value).timestamp() - time())
             return max(0.0, float(value))
         except ValueError:

@@ -26,7 +26,7 @@ from promptlift.models.prices import Price
 from promptlift.models.private import withhold_words, without_words
 from promptlift.models.provider import Provider
 from promptlift.models.retries import with_retries
-from promptlift.models.schemas import breaks
+from promptlift.models.schemas import breaks_schema
 from promptlift.models.spec import ModelSpec
 from promptlift.models.swaps import SwapGuard
 from promptlift.models.thoughts import without_thoughts
@@ -176,13 +176,9 @@ class Model:
         self.ledger.count_cached()
         self._throttle.answered = True
         self.provider.recall(request, reply)
-        self._note_schema(request, reply)
+        if reply.broke_schema:
+            self.ignores_schemas = True
         return reply
-
-    def _note_schema(self, request: Request, reply: Reply) -> None:
-        is_held = reply.finish == "stop" and not (reply.unconstrained or reply.tool_calls)
-        if is_held and request.schema and self.kind != "embedded" and not self.ignores_schemas:
-            self.ignores_schemas |= breaks(reply.text, request.schema)
 
     def _fetch(self, key: bytes, request: Request) -> Reply:
         future = self._pending[key]
@@ -231,7 +227,8 @@ class Model:
         except NoReplyError as error:
             self._throttle.stop(error)
             raise
-        self._note_schema(request, kept)
+        if kept.broke_schema:
+            self.ignores_schemas = True
         return kept
 
     def _attempt(self, request: Request) -> Reply:
@@ -249,6 +246,8 @@ class Model:
         storable = reply.text.encode(errors="replace").decode()
         reply = reply._replace(text=storable, seconds=reply.seconds or perf_counter() - started)
         reply = without_thoughts(reply, request)
+        if self.kind != "embedded" and breaks_schema(reply, request):
+            reply = reply._replace(broke_schema=True)
         self._book(request, bound, reply)
         if self._tracer:
             self._tracer.record(request, reply, reply.seconds)

@@ -26,6 +26,8 @@ def text_of(message: Message) -> str:
 
 def images_of(message: Message) -> list[str]:
     """The address of each image, which may be a data URL."""
+    if isinstance(message.get("content"), str):
+        return []
     return [image_url(part) for part in parts_of(message) if part.get("type") == "image_url"]
 
 

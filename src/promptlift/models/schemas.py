@@ -2,11 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import wraps
 from hashlib import sha256
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
+from promptlift.models.call import Reply, Request
+
+T = TypeVar("T")
+MOST_REMEMBERED = 256
 STRICT_KEYWORDS = {
     *("type", "title", "description", "enum", "const", "anyOf", "$ref", "$defs", "items"),
     *("properties", "required", "additionalProperties", "pattern", "minItems", "maxItems"),
@@ -16,24 +20,42 @@ STRICT_ENUM_VALUES = 1000
 NOT_IN_STRICT_LITERALS = re.compile(r'["\n]')
 
 
+def once_per_schema(function: Callable[[dict[str, Any]], T]) -> Callable[[dict[str, Any]], T]:
+    """Remembers a function's results, as most of a run's calls have the same schema."""
+    results: dict[str, T] = {}
+
+    @wraps(function)
+    def remembering(schema: dict[str, Any]) -> T:
+        try:
+            return results[key := repr(schema)]
+        except KeyError:
+            if len(results) > MOST_REMEMBERED:
+                results.clear()
+            return results.setdefault(key, function(schema))
+
+    return remembering
+
+
 def response_format(schema: dict[str, Any]) -> dict[str, Any]:
     """The `response_format` that asks for this schema: strict, where OpenAI's rules allow it."""
-    strict = _is_strict(json.dumps(schema))
     return {
         "type": "json_schema",
-        "json_schema": {"name": "answer", "schema": schema, "strict": strict},
+        "json_schema": {"name": "answer", "schema": schema, "strict": _is_strict(schema)},
     }
 
 
+@once_per_schema
 def digest(schema: dict[str, Any]) -> str:
     return sha256(json.dumps(schema).encode()).hexdigest()[:12]
 
 
-def breaks(text: str, schema: dict[str, Any]) -> bool:
-    """Whether no server that enforced this schema could have written this finished reply."""
-    validator = _validator(json.dumps(schema))
+def breaks_schema(reply: Reply, request: Request) -> bool:
+    """Whether no server that enforced the request's schema could have written this reply."""
+    if not request.schema or reply.finish != "stop" or reply.unconstrained or reply.tool_calls:
+        return False
+    validator = _validator(request.schema)
     try:
-        return validator is not None and not validator.is_valid(json.loads(text))
+        return validator is not None and not validator.is_valid(json.loads(reply.text))
     except (ValueError, RecursionError):
         return True
 
@@ -48,10 +70,10 @@ def subschemas(schema: Any) -> Iterator[Any]:
             yield from subschemas(child)
 
 
-@lru_cache(maxsize=256)
-def _is_strict(written: str) -> bool:
-    root, *_ = every = list(subschemas(json.loads(written)))
-    if root.get("type") != "object" or not all(map(_allows_strict, every)):
+@once_per_schema
+def _is_strict(schema: dict[str, Any]) -> bool:
+    every = list(subschemas(schema))
+    if schema.get("type") != "object" or not all(map(_allows_strict, every)):
         return False
     return sum(len(each.get("enum", ())) for each in every) <= STRICT_ENUM_VALUES
 
@@ -71,12 +93,11 @@ def _allows_strict(schema: Any) -> bool:
     return bool(types) or "anyOf" in schema or "$ref" in schema
 
 
-@lru_cache(maxsize=256)
-def _validator(written: str) -> Any:
+@once_per_schema
+def _validator(schema: dict[str, Any]) -> Any:
     import jsonschema_rs
 
     try:
-        schema = json.loads(written)
         return jsonschema_rs.validator_for(schema, retriever=_no_fetch, validate_formats=False)
     except (ValueError, jsonschema_rs.ReferencingError):
         return None

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from promptlift.models.schemas import subschemas
+from promptlift.models.schemas import once_per_schema, subschemas
 
 KEPT = ("type", "title", "description", "enum", "const", "$ref", "required")
 FORMATS = (
@@ -13,11 +13,13 @@ FORMATS = (
 DEFINING = {"type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf"}
 
 
+@once_per_schema
 def has_open_part(schema: dict[str, Any]) -> bool:
     """Whether the model is to choose some keys or types, which Claude's form would forbid."""
     return any(map(_is_open, subschemas(schema)))
 
 
+@once_per_schema
 def for_claude(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema with each object closed, and any rule that Claude lacks in the description."""
     taken: dict[str, Any] = {}

@@ -1,7 +1,6 @@
 """Google's Gemini API."""
 
 import re
-from mimetypes import guess_type
 from typing import Any
 
 from promptlift.models.call import Message
@@ -117,6 +116,8 @@ def _part(part: Json) -> Json:
         return {"text": part["text"]}
     if inline := inline_data(url := image_url(part)):
         return {"inlineData": {"mimeType": inline[0], "data": inline[1]}}
+    from mimetypes import guess_type
+
     return {"fileData": {"mimeType": guess_type(url)[0] or "image/jpeg", "fileUri": url}}
 
 
