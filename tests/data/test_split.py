@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -61,10 +62,10 @@ def test_a_split_of_one_side(load):
     assert len(load(numbered(10, split="train")).held_out) == 5
 
 
-def test_a_table_is_grouped_only_by_a_named_column(load):
-    text = "text,label,group\n" + "".join(f"row {n},x,g{n % 2}\n" for n in range(10))
+def test_a_table_is_grouped_by_the_column_that_is_named(load):
+    text = "text,label,shop\n" + "".join(f"row {n},x,g{n % 2}\n" for n in range(10))
     assert len({example.group for example in load(text, "a.csv")}) == 10
-    assert {example.group for example in load(text, "a.csv", group="group")} == {"g0", "g1"}
+    assert {example.group for example in load(text, "a.csv", group="shop")} == {"g0", "g1"}
 
 
 def test_a_sample_is_seeded_and_crosses_a_sorted_file(load):
@@ -76,3 +77,47 @@ def test_a_sample_is_seeded_and_crosses_a_sorted_file(load):
 def test_the_hash_follows_rows_and_task(load):
     datasets = (load(numbered(4)), load(numbered(5)), load(numbered(4), task="Hi"))
     assert len({dataset.content_hash for dataset in datasets}) == 3
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "shared"),
+    [
+        ("Where is my order 12", "Where is my order 12.", True),
+        ("Hello, it's late!", "hello its late", True),
+        ("My e-mail is down", '"My e mail is down ..."', True),
+        ("请退款。", "请 退款", True),
+        ("What is 2 - 3?", "What is 2 * 3?", False),
+        ("Double -5", "Double 5", False),
+        ("Round 1.5", "Round 15", False),
+        ("Add 1 23", "Add 12 3", False),
+        ("Learn C++", "Learn C#", False),
+        ("Close these: ( [", "Close these: [ (", False),
+    ],
+)
+def test_near_copies_share_a_group_and_keep_their_ids(load, one, other, shared):
+    rows = load([{"input": text, "expected": "x"} for text in (one, other)]).examples
+    assert (rows[0].group == rows[1].group) == shared
+    assert [row.id for row in rows] == [row.fingerprint for row in rows]
+
+
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+@given(st.sets(st.integers(0, 59), min_size=2, max_size=4))
+def test_a_rare_label_is_on_both_sides_and_moves_no_other_row(load, rare):
+    plain = load(numbered(60))
+    dataset = load(
+        [row | {"expected": "y"} if n in rare else row for n, row in enumerate(numbered(60))]
+    )
+    assert {row.held_out for row in dataset if row.expected == "y"} == {False, True}
+    moved = {n for n in range(60) if plain.examples[n].held_out != dataset.examples[n].held_out}
+    was_one_sided = len({plain.examples[n].held_out for n in rare}) == 1
+    assert moved <= rare and len(moved) == was_one_sided * (len(rare) // 2)
+
+
+def test_a_given_split_is_kept_though_it_leaves_a_label_on_one_side(load):
+    rows = numbered(12, split="train")
+    rows[:4] = [
+        row | {"split": "test", "expected": "y" if n < 2 else "x"} for n, row in enumerate(rows[:4])
+    ]
+    assert [p.lines for p in load(rows).problems if "one side of the split only" in p.message] == [
+        [1, 2]
+    ]

@@ -228,6 +228,7 @@ def test_an_inferred_grader_gives_a_wrong_answer_nothing(load, rows, wrong):
     ("golds", "flags", "grader"),
     [
         (["The pears were picked too early this year."], "--judge correct.*token_f1", "token_f1"),
+        (["def f(x):\n    return x"], "--judge correct", "exact_match"),
         ([["ice", "frozen water"], ["O2"]], "--grader any_answer.*--grader field_f1", "any_answer"),
     ],
 )

@@ -9,13 +9,16 @@ from typing import Any
 
 from promptlift import grading
 from promptlift.data import split
-from promptlift.data.example import Example, as_label, as_text, folded_text
+from promptlift.data.example import Example, as_label, as_text
+from promptlift.data.golds import is_prose
 from promptlift.data.scorer import Scorer
 from promptlift.grading.graders.form import json_schema
+from promptlift.grading.reading import LONGEST_PROSE
+from promptlift.grading.thinking import has_tag
 from promptlift.phrasing import counted
-from promptlift.text import spans
 
 LINES_SHOWN = 5
+FEWEST_ROWS_TO_SPREAD = 10
 DOMINANT_SHARE = 0.8
 
 
@@ -43,6 +46,8 @@ class Checks:
             *self._duplicates(),
             *self._sides(),
             *self._labels(),
+            *self._one_sided_labels(),
+            *self._prose(),
             *self._imbalance(),
             *self._not_in_input(),
             *self._gold_below_one(filterfalse(self.scorer.runs_code, self.scored)),
@@ -72,7 +77,7 @@ class Checks:
         by_input: dict[str, list[Example]] = {}
         for example in self.scored:
             if sizes[example.group] > 1:
-                by_input.setdefault(folded_text(example.input), []).append(example)
+                by_input.setdefault(split.bare_text(example), []).append(example)
         repeated: list[Example] = []
         conflicting: list[Example] = []
         for twins in by_input.values():
@@ -82,10 +87,12 @@ class Checks:
                 ).extend(twins)
         yield from _report(
             conflicting,
-            "the same input but different gold",
-            "These duplicates stay on one side of the split, but no prompt can get them all right.",
+            "the same input, or nearly, but different gold",
+            "They stay on one side of the split, and a prompt can hardly get them all right.",
         )
-        yield from _report(repeated, "a duplicate input", "They stay on one side of the split.")
+        yield from _report(
+            repeated, "a duplicate input, or a near-copy", "They stay on one side of the split."
+        )
 
     def _sides(self) -> Iterator[Problem]:
         held_out = [row for row in self.scored if row.held_out]
@@ -126,6 +133,30 @@ class Checks:
             "Counted as the same label.",
         )
 
+    def _one_sided_labels(self) -> Iterator[Problem]:
+        is_split = len({row.held_out for row in self.scored}) > 1
+        if self.scorer.task.labels and is_split and len(self.scored) >= FEWEST_ROWS_TO_SPREAD:
+            classes = (rows for rows in self.golds if not isinstance(rows[0].expected, list))
+            lonely = (rows for rows in classes if len({row.held_out for row in rows}) == 1)
+            yield from _report(
+                (row for rows in lonely for row in rows),
+                "a label that is on one side of the split only",
+                "It is either never learnt from or never measured: add rows of it.",
+            )
+
+    def _prose(self) -> Iterator[Problem]:
+        rows = (row for row in self._expecting("phrase") if isinstance(row.expected, str))
+        yield from _report(
+            filter(is_prose, rows),
+            "long gold that is graded word for word",
+            "A right reply in other words scores 0: consider --judge correct.",
+        )
+
+    def _expecting(self, *sorts: str) -> Iterator[Example]:
+        """The rows whose first grader expects one of these sorts of answer."""
+        graders_for = self.scorer.graders_for
+        return (row for row in self.scored if graders_for(row).leaders[0].expects in sorts)
+
     def _imbalance(self) -> Iterator[Problem]:
         commonest = max(self.golds, key=len, default=[])
         if len(commonest) < max(2, DOMINANT_SHARE * len(self.scored)):
@@ -142,12 +173,12 @@ class Checks:
         """Gold missing from its input, in the fields whose values are mostly copied from it."""
         counts: Counter[str] = Counter()
         missing: dict[str, list[tuple[Example, str]]] = {}
-        for example in self.scored:
+        for example in self._expecting("data", "anything"):
             if isinstance(example.expected, dict | list):
-                text = grading.fold(example.input)
+                padded = f" {example.input} "
                 for path, value in _strings(example.expected, ""):
                     counts[path] += 1
-                    if not any(spans(grading.fold(value), text)):
+                    if f" {value} " not in padded and not grading.occurs(value, example.input):
                         missing.setdefault(path, []).append((example, value))
         absent = {
             example.line: (example, value)
@@ -224,8 +255,8 @@ def _likeness(grader: grading.Grader, gold: str) -> str:
     """Equal for golds that must score alike against themselves, so that one stands for all."""
     if grader.reads_number:
         return re.sub("[1-9]", "1", gold)
-    if grader.expects == "data" and "<" not in gold:
-        return ""  # JSON reads back as it was written, unless it holds a <think> tag.
+    if grader.expects in ("data", "phrase") and len(gold) < LONGEST_PROSE and not has_tag(gold):
+        return ""  # It reads back as it was written.
     return gold
 
 

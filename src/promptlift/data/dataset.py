@@ -52,7 +52,7 @@ class Dataset:
     @cached_property
     def scored(self) -> list[Example]:
         """The rows that can be scored, in an order that does not depend on the file's."""
-        rows = (row for row in self if row.id in self._headlines)
+        rows = (row for row in self.examples if row.id in self._headlines)
         return sorted(rows, key=lambda row: digest(row.id))
 
     @cached_property
@@ -95,7 +95,9 @@ class Dataset:
 
     @property
     def graders_in_use(self) -> set[str]:
-        return set(self.task.graders + self.task.gates).union(*(row.graders for row in self))
+        return set(self.task.graders + self.task.gates).union(
+            *filter(None, (row.graders for row in self))
+        )
 
     @cached_property
     def checks(self) -> Checks:

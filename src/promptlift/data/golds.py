@@ -6,13 +6,15 @@ A grader is inferred only where it cannot give a wrong answer credit.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from heapq import nsmallest
 from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
+from zlib import crc32
 
 from promptlift import grading
 from promptlift.data.doubts import AmbiguousData, Choice
-from promptlift.data.example import Example, as_label, as_text, sample
+from promptlift.data.example import Example, as_label, as_text
 from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.values import as_list, is_number, is_structured
 from promptlift.text import fold, occurs, tokens
@@ -89,20 +91,19 @@ def _option_letters(values: list[Any]) -> list[str] | None:
 
 def classes_of(rows: list[Example], read: Callable[[Any], list[Any]]) -> list[Any] | None:
     """The labels among the values that `read` finds in each gold, unless the input holds them."""
-    values = [value for row in rows for value in read(row.expected)]
-    if not values or any(is_structured(value) for value in values):
+    if _are_copied(rows, read):
         return None
-    labels = labels_among(values)
-    return labels if labels and not _are_copied(rows, read) else None
+    values = [value for row in rows for value in read(row.expected)]
+    return None if any(map(is_structured, values)) else labels_among(values)
 
 
 def graders_for_text(rows: list[Example]) -> list[str]:
     """For gold that is neither labels, numbers nor JSON."""
-    rows = sample(rows, SAMPLE)
+    rows = _some(rows)
     if _share(rows, is_prose) > MOST_PROSE:
         raise AmbiguousData(
-            "its gold is free text, which a right reply may word in another way, so code cannot "
-            "tell a right reply from a wrong one.",
+            "its gold is long free text. A right reply may be written in another way, so no "
+            "grader can be inferred.",
             [
                 Choice("a model's verdict against the gold", {"judge": "correct"}),
                 Choice("the share of words in common, a rough guide", {"grader": ["token_f1"]}),
@@ -117,17 +118,15 @@ def graders_for_text(rows: list[Example]) -> list[str]:
 def is_prose(row: Example) -> bool:
     """Whether the gold is long enough to have other right wordings."""
     gold = as_text(row.expected).strip()
-    if len(gold) > LONG_CHARS:
-        return True
-    if gold.isascii() and gold.count(" ") + 1 < SENTENCE_WORDS:
-        return False
-    words = tokens(gold)
     # In a script without spaces, a word takes about two characters.
-    length = max(len(gold.split()), len(words) // 2)
-    if gold.rstrip("\"'”)").endswith(tuple(".!?。！？")):
-        return length >= SENTENCE_WORDS
-    is_rearranged = Counter(words) <= Counter(tokens(row.input)) and not occurs(gold, row.input)
-    return length >= LONG_WORDS and not (is_rearranged or FORMULA.search(gold))
+    length = max(len(gold.split()), 0 if gold.isascii() else len(tokens(gold)) // 2)
+    if len(gold) > LONG_CHARS or gold.rstrip("\"'”)").endswith(tuple(".!?。！？")):
+        return len(gold) > LONG_CHARS or length >= SENTENCE_WORDS
+    is_code = "\n" in gold and length >= SENTENCE_WORDS // 2 and bool(re.search("[=(]", gold))
+    if is_code or length < LONG_WORDS:
+        return is_code
+    is_reordered = Counter(tokens(gold)) <= Counter(tokens(row.input))
+    return not (FORMULA.search(gold) or (is_reordered and not occurs(gold, row.input)))
 
 
 def _changes_only_spelling(row: Example) -> bool:
@@ -150,7 +149,7 @@ def are_calls(rows: list[Example]) -> bool:
 def label_sets_of(rows: list[Example]) -> list[Any] | None:
     """The labels of gold that lists any number of them. Numbers must be written as a set's are."""
     lists = [row.expected for row in rows]
-    if any(len(set(map(str, each))) < len(each) for each in lists):
+    if any(map(_has_repeats, rows)):
         return None
     are_ids = all(all(type(v) is int for v in each) and sorted(each) == each for each in lists)
     return classes_of(rows, list) if are_ids or not is_ordered(rows) else None
@@ -169,17 +168,17 @@ def field_classes(rows: list[Example], key: str) -> list[str] | None:
 
 def is_ordered(rows: list[Example]) -> bool:
     """Whether lists of plain values are sequences, as numbers and sorted words are."""
-    rows = sample((row for row in rows if len(row.expected) > 1), SAMPLE)
+    rows = _some(row for row in rows if len(row.expected) > 1)
     if _share(rows, lambda row: all(map(reads_as_number, row.expected))) > 0.5:
         return True
-    return _share(rows, _reorders_input) > 0.25
+    return max(_share(rows, _reorders_input), _share(rows, _has_repeats) / 2) > 0.25
 
 
 def check_lists_are_items(rows: list[Example]) -> None:
     """A list may be things to find or answers to accept. Stop where the gold does not tell."""
     if not all(row.expected for row in rows):
         return
-    several = [row for row in sample(rows, SAMPLE) if len(row.expected) > 1]
+    several = [row for row in _some(rows) if len(row.expected) > 1]
     if not _are_copied(rows, list) or _share(several, _has_overlap) > 0.5:
         raise AmbiguousData(
             "each gold is a list, which may be read in two ways.",
@@ -200,14 +199,23 @@ def _reorders_input(row: Example) -> bool:
     return in_input[0][0] >= 0 and in_input != places and all(gap in ("", "and") for gap in gaps)
 
 
+def _has_repeats(row: Example) -> bool:
+    return len(set(map(str, row.expected))) < len(row.expected)
+
+
 def _has_overlap(row: Example) -> bool:
     values = sorted((fold(as_text(value)) for value in row.expected), key=len)
     return any(values[0] in other for other in values[1:])
 
 
 def _are_copied(rows: list[Example], read: Callable[[Any], list[Any]]) -> bool:
-    pairs = [(row, value) for row in sample(rows, SAMPLE) for value in read(row.expected)]
+    pairs = [(row, value) for row in _some(rows) for value in read(row.expected)]
     return _share(pairs, lambda pair: occurs(as_text(pair[1]), pair[0].input)) > 0.5
+
+
+def _some(rows: Iterable[Example]) -> list[Example]:
+    """A sample that does not depend on the order of the rows, and is quick to draw."""
+    return nsmallest(SAMPLE, rows, key=lambda row: (crc32(row.id.encode()), row.id))
 
 
 def _share(cases: Sequence[Any], holds: Callable[[Any], bool]) -> float:

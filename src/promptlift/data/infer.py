@@ -282,5 +282,7 @@ class Inference:
 
 
 def _has_system_message(example: Example) -> bool:
-    firsts = (value[0] for value in example.inputs.values() if value and type(value) is list)
+    firsts = (
+        value[0] for value in example.rich_values.values() if isinstance(value, list) and value
+    )
     return any(isinstance(m, dict) and m.get("role") in ("system", "developer") for m in firsts)

@@ -30,6 +30,7 @@ class RowGraders(NamedTuple):
     others: list[Grader]
     gates: list[Grader]
     are_built_in: bool
+    run_code: bool
 
 
 @dataclass
@@ -61,7 +62,8 @@ class Scorer:
                 leaders = [each for each in graders if each.kind == graders[0].kind]
             others = [each for each in graders if each.name not in {g.name for g in leaders}]
             built_in = all(each.built_in for each in leaders + others + gates)
-            self._by_names[names] = RowGraders(leaders, others, gates, built_in)
+            run_code = any(each.runs_code for each in graders)
+            self._by_names[names] = RowGraders(leaders, others, gates, built_in, run_code)
         return self._by_names[names]
 
     def headline_of(self, example: Example) -> Grader | None:
@@ -85,12 +87,12 @@ class Scorer:
         return options | self.task.grader_options | example.grader_options
 
     def assess(self, example: Example, output: str, **trace: Any) -> Assessment:
-        leaders, others, gates, _ = self.graders_for(example)
+        leaders, others, gates, *_ = self.graders_for(example)
         return assess(self._values(example, output, trace), leaders, others, gates)
 
     def quality(self, example: Example, reply: str) -> float | None:
         """A reply's quality by the built-in graders alone. None if that is not all of it."""
-        leaders, _, gates, _ = self.graders_for(example)
+        leaders, _, gates, *_ = self.graders_for(example)
         if not all(each.built_in for each in leaders + gates):
             return None
         return assess(self._values(example, reply, {}), leaders, (), gates).quality
@@ -121,13 +123,18 @@ class Scorer:
         return as_text(conform(gold, self.schema_for(example)))
 
     def runs_code(self, example: Example) -> bool:
-        leaders, others, *_ = self.graders_for(example)
-        return any(each.runs_code for each in leaders + others)
+        return self.graders_for(example).run_code
 
     def label_of(self, example: Example) -> str | None:
         if example.expected is None:
             return None
         return label_of(example.expected, self.options_for(example).get("labels"))
+
+    def labels_of(self, example: Example) -> list[str]:
+        """A key for each of the labels that the row's gold gives."""
+        if isinstance(example.expected, list):
+            return list(map(as_label, example.expected))
+        return [] if example.expected is None else [self.gold_key(example)]
 
     def gold_key(self, example: Example) -> str:
         """Equal for rows whose gold is the same answer."""

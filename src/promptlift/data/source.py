@@ -28,6 +28,7 @@ from promptlift.errors import PromptliftError
 from promptlift.files import errors_about, read_text
 from promptlift.grading import Grader
 from promptlift.grading.lookup import graders_beside
+from promptlift.grading.scoring import ranked
 from promptlift.yaml_files import is_yaml
 
 IN_MEMORY = "(rows in memory)"
@@ -110,11 +111,12 @@ class Source(BaseModel):
         named = grading.resolve_graders(entries)
         given = self._task_fields(file, list(named), metric)
         private = self.private or file.private
+        loaded = graders_beside(entries) | named
         with errors_about(rows if isinstance(rows, Path) else "The dataset"):
-            read = read_examples(rows, self._read_options(file, given))
+            read = read_examples(rows, self._read_options(file, given, loaded))
             examples = read.examples
             _lead_with(list(named), examples)
-            own = _own_graders(given, examples, graders_beside(entries) | named)
+            own = _own_graders(given, examples, loaded)
             if any(grader.takes_prediction for grader in own.values()):
                 given["gold_columns"] = read.hints.gold_columns
             split.organise(examples)
@@ -134,6 +136,8 @@ class Source(BaseModel):
             )
             graders = map(dataset.grader, task.graders + task.gates)
             grading.check_options(graders, task.grader_options)
+            if task.labels:
+                split.spread_labels(examples, dataset.scorer.labels_of)
             dataset.scorer.check_own_graders(examples, own)
         return dataset
 
@@ -153,12 +157,16 @@ class Source(BaseModel):
             grading.check_options([], {"schema": given.get("answer_schema")})
         return given
 
-    def _read_options(self, file: TaskFile, given: dict[str, Any]) -> ReadOptions:
+    def _read_options(
+        self, file: TaskFile, given: dict[str, Any], loaded: dict[str, Grader]
+    ) -> ReadOptions:
+        graders = [grading.find_grader(name, loaded) for name in given["graders"]]
+        leaders = graders if given.get("metric") else ranked(graders)
         placing = {"input", "expected", "group", "sheet", "header_row", "parameters", "private"}
         return ReadOptions(
             **file.model_dump(include=placing)
             | self.model_dump(include=placing, exclude_defaults=True),
-            needs_gold=not given["graders"],
+            needs_gold=not leaders or leaders[0].needs_gold,
             graders=given["graders"],
             labels=list(map(str, given.get("labels") or ())),
             has_schema=bool(given.get("answer_schema")),

@@ -113,6 +113,10 @@ class Grader:
         return not self.built_in or "output" in self.run.names
 
     @property
+    def needs_gold(self) -> bool:
+        return "expected" in self.run.required
+
+    @property
     def may_call_model(self) -> bool:
         return False
 

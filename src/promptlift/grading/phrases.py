@@ -50,12 +50,12 @@ def same_phrase(gold: str, answer: str) -> bool:
 def phrases_given(reply: ParsedReply, input: str = "") -> Iterator[str]:
     """The ways to read a reply's one answer: as it stands, and without the sentence around it."""
     answer = reply.answer
+    # The gold itself may hold a marker or a fence, or be JSON.
+    forms = dict.fromkeys([answer, reply.body, reply.text])
+    yield from (form for form in forms if len(form) <= LONGEST_PROSE)
     if len(answer) > LONGEST_PROSE:
         return
-    yield answer
     if answer != reply.body:
-        if len(reply.body) <= LONGEST_PROSE:
-            yield reply.body  # The gold itself may hold a marker, or be JSON.
         if reason := _EXPLANATION.search(answer):
             rest = answer[reason.start() :]
             if not (_HEDGE.search(rest) or RETRACTION.search(rest)):

@@ -30,3 +30,8 @@ def without_thinking(reply: str) -> str:
     while preamble := _PREAMBLE.match(text, start):
         start = preamble.end()
     return text[start:]
+
+
+def has_tag(text: str) -> bool:
+    """Whether some of the text might be taken for thinking."""
+    return any(mark in text for mark in "<◁") or "think]" in text.lower()

@@ -135,6 +135,10 @@ class DspyMetric(UserGrader):
     def takes_prediction(self) -> bool:
         return True
 
+    @property
+    def needs_gold(self) -> bool:
+        return False
+
     def lacks(self, values: Values) -> set[str]:
         return set()
 
