@@ -1,5 +1,6 @@
 """SQLite files that carry a format version and that several processes may share."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,6 +57,13 @@ class Database(sqlite3.Connection):
 
     def executemany(self, sql: str, rows: Any, /) -> sqlite3.Cursor:
         return Cursor(self).executemany(sql, rows)
+
+    def loads(self, stored: str) -> Any:
+        """Parse JSON that was stored here. SQLite does not notice damage to the end of a value."""
+        try:
+            return json.loads(stored)
+        except ValueError as error:
+            raise PromptliftError(f"{self.path} {DAMAGED}.") from error
 
 
 def connect(path: Path, migrations: Sequence[str]) -> Database:

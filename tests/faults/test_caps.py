@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from scripted import completion, error
+from scripted import Raw, completion, error
 from toy import cli, flags, on, parity_file, teachable
 
 import promptlift
@@ -39,6 +39,15 @@ def test_twice_what_a_run_costs_is_cap_enough(tmp_path, serve):
     rows, options = parity_file(tmp_path), {"algo": "native", **PRICED, **on(serve(billed))}
     cost = promptlift.optimize(rows, **options).cost
     assert promptlift.optimize(rows, max_cost=2 * cost, **options).status == "complete"
+
+
+def test_the_cap_holds_where_thinking_is_billed_outside_the_completion(tmp_path, serve):
+    usage = {"prompt_tokens": 40, "completion_tokens": 10, "total_tokens": 950}
+    server = serve(lambda body: Raw(body=completion(teachable(body)).body | {"usage": usage}))
+    options = {"price": "20", "max_cost": 0.25, "max_tokens": 50, "repeats": 1, **on(server)}
+    run = promptlift.benchmark(parity_file(tmp_path), **options)
+    assert run.cost == pytest.approx(len(server.requests) * 0.019)
+    assert (run.status, 0 < run.cost <= 0.25) == ("incomplete", True)
 
 
 def test_a_search_leaves_room_for_the_retries_of_a_flaky_server(tmp_path, serve, monkeypatch):

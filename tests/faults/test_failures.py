@@ -12,7 +12,7 @@ from contextlib import closing
 from threading import Lock
 
 import pytest
-from scripted import DROP, Raw, error
+from scripted import DROP, Raw, completion, error
 from toy import HINT, cli, flags, label, on, parity, parity_file, ticket
 
 import promptlift
@@ -97,6 +97,33 @@ def test_a_fifth_of_the_calls_failing_changes_no_figure(
     assert (troubled.status, figures(troubled)) == ("complete", figures(clean))
     assert troubled.tokens == clean.tokens
     assert troubled.calls == len(flaky.requests) > 1.15 * clean.calls
+
+
+def test_a_spell_of_refusals_gives_no_verdict_and_leaves_no_trace(tmp_path, serve):
+    def script(body):
+        is_unloaded = 50 < len(server.requests) <= 90
+        return error(400, "Model is unloaded") if is_unloaded else fickle(body)
+
+    rows, server = parity_file(tmp_path), serve(script)
+    options = {"technique": "zero-shot-cot", "repeats": 1}
+    troubled = promptlift.compare(rows, **options, **on(server))
+    assert (troubled.status, troubled.winner) == ("incomplete", None)
+    resumed, clean = (promptlift.compare(rows, **options, **on(s)) for s in (server, serve(fickle)))
+    assert figures(resumed) == figures(clean)
+
+
+def test_a_swapped_model_never_makes_a_rival_better(tmp_path, serve):
+    def model(name, script):
+        return lambda body: Raw(body=completion(script(body)).body | {"model": name})
+
+    rows, server = parity_file(tmp_path), serve(model("weak", fickle))
+    promptlift.benchmark(rows, repeats=1, **on(server))
+    server.script = model("strong", lambda body: label(parity(ticket(body))))
+    for _ in range(2):  # The first run may meet both models, and then stops.
+        run = promptlift.compare(rows, technique="zero-shot-cot", repeats=1, **on(server))
+        assert all(arm.verdict != "better" for arm in run.results)
+    assert run.status == "complete", run.model_dump_json()[-1500:]
+    assert run.results[0].quality.value == 1
 
 
 def test_kills_at_random_points_cost_only_the_calls_in_flight(tmp_path, serve):

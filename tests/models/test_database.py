@@ -69,6 +69,8 @@ def test_a_zeroed_page_is_named_wherever_it_is_read(tmp_path):
         for read in (list, lambda rows: rows.fetchall()):
             with pytest.raises(PromptliftError, match=r"notes\.db is damaged"):
                 read(database.execute("SELECT * FROM notes"))
+        with pytest.raises(PromptliftError, match=r"notes\.db is damaged"):
+            database.loads('{"cut": \0\0')
 
 
 def test_a_new_home_is_private_and_ignored_by_git(tmp_path, monkeypatch):

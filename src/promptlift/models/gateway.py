@@ -4,26 +4,21 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from copy import copy
 from threading import Lock
-from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from promptlift.errors import PromptliftError
-from promptlift.models.bounds import Bounds
 from promptlift.models.cache import Cache
 from promptlift.models.call import SCHEMAS_OFF, ModelError, NoReplyError, Reply, Request
 from promptlift.models.choice import choose_provider
 from promptlift.models.endpoint import most_connections
 from promptlift.models.failures import (
     AdaptedError,
-    AttemptError,
-    TimedOutError,
-    UnreachableError,
     param_error,
 )
 from promptlift.models.ledger import Ledger
 from promptlift.models.messages import images_of
-from promptlift.models.prices import Price
-from promptlift.models.private import withhold_words, without_words
+from promptlift.models.meter import Meter
+from promptlift.models.private import without_words
 from promptlift.models.provider import Provider
 from promptlift.models.retries import with_retries
 from promptlift.models.schemas import breaks_schema
@@ -31,9 +26,6 @@ from promptlift.models.spec import ModelSpec
 from promptlift.models.swaps import SwapGuard
 from promptlift.models.thoughts import without_thoughts
 from promptlift.models.throttle import Throttle
-
-if TYPE_CHECKING:
-    from promptlift.models.tracing import Tracer
 
 OWN_FIELDS = ("model", "messages", "tools", "stream", "n")
 
@@ -60,17 +52,12 @@ class Model:
         self.base_url = provider.base_url
         self.identity = provider.identity
         self.concurrency = spec.concurrency or provider.concurrency
-        self.price = provider.price if spec.price is None else Price.parse(spec.price)
-        if self.remote or self.price:
-            ledger.enrol(self.name, priced=self.price is not None)
-        self.last_error: str | None = None
-        """The server's latest complaint."""
+        self._meter = Meter(provider, spec, ledger)
+        self.price = self._meter.price
         self.ignores_schemas = False
         """Whether a finished reply has broken a schema that the server had taken."""
-        self._tracer = _tracer(spec, self.name, self.price)
         self._cache = cache(self.identity, on_disk=spec.cache)
         self._swaps = SwapGuard(self.name, self._cache)
-        self._bounds = Bounds(provider)
         slots = self.concurrency if self.kind == "embedded" else most_connections()
         self._throttle = Throttle(min(self.concurrency, slots))
         self._pending: dict[bytes, Future[Reply]] = {}
@@ -91,7 +78,12 @@ class Model:
     @property
     def thinks(self) -> bool:
         """Whether the model is known to reason before it answers, from its listing or a reply."""
-        return self._bounds.seen_reasoning or self.provider.traits.thinks
+        return self._meter.bounds.seen_reasoning or self.provider.traits.thinks
+
+    @property
+    def last_error(self) -> str | None:
+        """The server's latest complaint."""
+        return self._meter.last_error
 
     def complete(self, request: Request) -> Reply:
         """The model's reply, from the cache if it is there. Safe to call from many threads.
@@ -119,10 +111,7 @@ class Model:
 
     def worst_cost(self, request: Request) -> float:
         """The most that a call can cost, which it reserves. Replies that reason may raise it."""
-        if self.price is None:
-            return 0.0
-        bounds = self._bounds
-        return self.price.at_most(bounds.input_tokens(request), bounds.output_tokens(request))
+        return self._meter.worst_cost(request)
 
     def require(self, tools: bool = False, images: bool = False) -> None:
         """Raise a ModelError if the model is known not to take what the requests will hold."""
@@ -169,7 +158,7 @@ class Model:
         if not self._swaps.admits(reply, using=using):
             return None
         reply = without_thoughts(reply, request)
-        self._bounds.note(request, reply)
+        self._meter.bounds.note(request, reply)
         return reply
 
     def _reuse(self, request: Request, reply: Reply) -> Reply:
@@ -214,86 +203,25 @@ class Model:
 
     def _answer(self, key: bytes, request: Request) -> Reply:
         try:
-            reply = self._swaps.named(self._attempt(request))
+            reply = self._meter.attempt(request, self._throttle.check_stopped)
         except AdaptedError:
             if stored := self._stored(key, request):  # It was held back for lacking its schema.
                 return self._reuse(request, stored)
             raise
+        if self.kind != "embedded" and breaks_schema(reply, request):
+            reply, self.ignores_schemas = reply._replace(broke_schema=True), True
         # A user's own server may be restarted with a larger window, and a rejection is free.
         lasting = reply.finish != "rejected" or self.kind not in ("compatible", "dspy")
-        kept = self._cache.put(key, reply, lasting=lasting)
+        kept = self._cache.put(key, self._swaps.named(reply), lasting=lasting)
         try:
             self._swaps.check(reply)
         except NoReplyError as error:
             self._throttle.stop(error)
             raise
-        if kept.broke_schema:
-            self.ignores_schemas = True
         return kept
-
-    def _attempt(self, request: Request) -> Reply:
-        bound = self._reserve(request)
-        started = perf_counter()
-        try:
-            reply = self.provider.send(request)
-        except BaseException as error:
-            if self.spec.private:
-                withhold_words(error)
-            self._book_failure(request, bound, error)
-            if self._tracer and not isinstance(error, UnreachableError):
-                self._tracer.record(request, error, perf_counter() - started)
-            raise
-        storable = reply.text.encode(errors="replace").decode()
-        reply = reply._replace(text=storable, seconds=reply.seconds or perf_counter() - started)
-        reply = without_thoughts(reply, request)
-        if self.kind != "embedded" and breaks_schema(reply, request):
-            reply = reply._replace(broke_schema=True)
-        self._book(request, bound, reply)
-        if self._tracer:
-            self._tracer.record(request, reply, reply.seconds)
-        return reply
-
-    def _reserve(self, request: Request) -> float:
-        if self.ledger.max_cost is None:
-            self.ledger.reserve(0.0, self._throttle.check_stopped)
-            return 0.0
-        while True:
-            bound = self.worst_cost(request)
-            self.ledger.reserve(bound, self._throttle.check_stopped)
-            if self.worst_cost(request) <= bound:
-                return bound
-            self.ledger.release(bound, sent=False)  # While it waited, a reply raised the bound.
-
-    def _book(self, request: Request, bound: float, reply: Reply) -> None:
-        self._bounds.note(request, reply)
-        if self.price and (reply.cache_read_tokens or reply.cache_write_tokens):
-            self.ledger.count_saving(self.price.saving(reply))
-        self.ledger.settle(bound, reply, self.cost(reply) or 0.0)
-
-    def _book_failure(self, request: Request, bound: float, error: BaseException) -> None:
-        sent = not isinstance(error, UnreachableError)
-        if isinstance(error, AttemptError) and error.billed:
-            self._book(request, bound, error.billed)
-        else:
-            self.ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
-        if isinstance(error, AdaptedError):
-            return
-        if sent:
-            self.ledger.count_failed()
-        if isinstance(error, AttemptError | ModelError):
-            self.last_error = str(error)
 
     def _release(self) -> None:
         self._cache.close()
         if self._owns_provider:
             self.provider.close()
-        if self._tracer:
-            self._tracer.close()
-
-
-def _tracer(spec: ModelSpec, name: str, price: Price | None) -> "Tracer | None":
-    if spec.trace is None:
-        return None
-    from promptlift.models.tracing import Tracer
-
-    return Tracer(spec.trace, name, price)
+        self._meter.close()

@@ -40,7 +40,8 @@ class SwapGuard:
         """Raise a NoReplyError if this run has used replies of another model."""
         with self._lock:
             earlier, was_in_use, self._in_use = self._record.model, self._in_use, True
-            if fresh.model != earlier and not (self._is_router or self._has_stopped):
+            is_other = fresh.model not in ("", earlier)
+            if is_other and not (self._is_router or self._has_stopped):
                 self._record = Reply("", detail=earlier, model=fresh.model)
                 self._cache.put(self._cache.key(RECORD), self._record, lasting=True)
                 self._has_stopped = bool(earlier) and was_in_use
