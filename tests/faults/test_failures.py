@@ -118,12 +118,11 @@ def test_a_swapped_model_never_makes_a_rival_better(tmp_path, serve):
 
     rows, server = parity_file(tmp_path), serve(model("weak", fickle))
     promptlift.benchmark(rows, repeats=1, **on(server))
-    server.script = model("strong", lambda body: label(parity(ticket(body))))
+    server.script = model("strong", lambda body: label(parity(ticket(body) or 0)))
     for _ in range(2):  # The first run may meet both models, and then stops.
         run = promptlift.compare(rows, technique="zero-shot-cot", repeats=1, **on(server))
         assert all(arm.verdict != "better" for arm in run.results)
-    assert run.status == "complete", run.model_dump_json()[-1500:]
-    assert run.results[0].quality.value == 1
+    assert (run.status, run.results[0].quality.value) == ("complete", 1)
 
 
 def test_kills_at_random_points_cost_only_the_calls_in_flight(tmp_path, serve):
@@ -172,8 +171,8 @@ def test_a_full_disk_leaves_a_saved_reference_as_it_was(tmp_path, serve):
     promptlift.check(parity_file(tmp_path), floor=0, repeats=1, save=file, **on(serve(fickle)))
     before = file.read_bytes()
     code = (
-        "import sys, pathlib; from promptlift.checking.reference import Reference; "
-        "path = pathlib.Path(sys.argv[1]); Reference.load(path).save(path)"
+        "import sys, pathlib; from promptlift.checking.reference import load_reference; "
+        "path = pathlib.Path(sys.argv[1]); load_reference(path).save(path)"
     )
     child = subprocess.run([sys.executable, "-c", code, file], capture_output=True, **within(500))
     assert b"File too large" in child.stderr
