@@ -1,14 +1,11 @@
 import os
 import re
 import socket
-from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 from scripted import Server
 
-from promptlift.grading import GRADERS
-from promptlift.programs.tools import TOOLS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,13 +29,6 @@ def isolated(tmp_path, monkeypatch, dead_address):
     monkeypatch.setenv("PROMPTLIFT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OLLAMA_HOST", dead_address)
     monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-
-
-@pytest.fixture(autouse=True)
-def own_registries():
-    """The graders and tools that a test registers end with it."""
-    with patch.dict(GRADERS), patch.dict(TOOLS):
-        yield
 
 
 @pytest.fixture

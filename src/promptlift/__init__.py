@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from promptlift.api import (
+        Plan,
+        Run,
         benchmark,
         check,
         compare,
         estimate,
         export_run,
         leaderboard,
+        lm,
         load_program,
         load_run,
         optimize,
@@ -25,7 +28,9 @@ if TYPE_CHECKING:
     from promptlift.grading import Score, grade, grader
 
 __all__ = [
+    "Plan",
     "PromptliftError",
+    "Run",
     "Score",
     "benchmark",
     "check",
@@ -36,6 +41,7 @@ __all__ = [
     "grader",
     "import_hf",
     "leaderboard",
+    "lm",
     "load_dataset",
     "load_program",
     "load_run",

@@ -18,7 +18,8 @@ def errors_about(subject: Path | str) -> Iterator[None]:
     try:
         yield
     except PromptliftError as error:
-        raise PromptliftError(f"{subject}: {error}") from None
+        error.args = (f"{subject}: {error}",)
+        raise
     except yaml.YAMLError as error:
         cause = " ".join(str(error).split())
         raise PromptliftError(f"{subject} is not valid YAML: {cause}") from None

@@ -4,7 +4,15 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PlainSerializer,
+    ValidationError,
+)
 
 from promptlift.errors import PromptliftError, explain
 
@@ -15,6 +23,7 @@ SPELLINGS = {
     "techniques": "technique",
     "prompts": "prompt",
     "models": "model",
+    "params": "param",
 }
 
 
@@ -26,6 +35,46 @@ def listed(value: Any) -> Any:
 def split_names(value: Any) -> Any:
     texts = (getattr(each, "__name__", str(each)) for each in listed(value))
     return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def names_or_objects(value: Any) -> Any:
+    """Texts are split at their commas, and a user's objects stay as they are."""
+    parts = (split_names(each) if isinstance(each, str) else [each] for each in listed(value))
+    return [each for part in parts for each in part]
+
+
+def reference(value: Any) -> Any:
+    """How a run's record names an object: a model by its name, and code by where it is."""
+    if isinstance(value, list):
+        return list(map(reference, value))
+    if value is None or isinstance(value, str | dict):
+        return value
+    from promptlift.usercode import reference_to
+
+    named = (getattr(value, name, None) for name in ("model", "source", "technique"))
+    return next((name for name in named if isinstance(name, str)), None) or reference_to(value)
+
+
+def split_prices(value: Any) -> Any:
+    """A pair of numbers is one price."""
+    is_pair = isinstance(value, list | tuple) and all(isinstance(v, int | float) for v in value)
+    return list(map(spelt_out, [tuple(value)] if value and is_pair else listed(value)))
+
+
+def read_params(value: Any) -> Any:
+    """From `KEY=VALUE` texts, where a value that is no JSON is text."""
+    if value is None or isinstance(value, dict):
+        return value or {}
+    params = {}
+    for setting in listed(value):
+        key, equals, text = str(setting).partition("=")
+        if not (key.strip() and equals):
+            raise ValueError(f"{setting!r} is no setting. Write KEY=VALUE, as in top_p=0.9")
+        try:
+            params[key.strip()] = json.loads(text)
+        except ValueError:
+            params[key.strip()] = text
+    return params
 
 
 def split_labels(value: Any) -> Any:
@@ -43,6 +92,11 @@ Several = Annotated[list[str], BeforeValidator(listed)]
 Names = Annotated[list[str], BeforeValidator(split_names)]
 Labels = Annotated[list[str], BeforeValidator(split_labels)]
 Text = Annotated[str | None, BeforeValidator(spelt_out)]
+AS_REFERENCE = PlainSerializer(reference, when_used="json")
+Object = Annotated[Any, BeforeValidator(lambda value: [*listed(value), None][0]), AS_REFERENCE]
+"""On the command line it is a name, and in Python it may be the thing itself."""
+Objects = Annotated[list[Any], BeforeValidator(listed), AS_REFERENCE]
+NamedObjects = Annotated[list[Any], BeforeValidator(names_or_objects), AS_REFERENCE]
 
 
 def option(default: Any, text: str, **bounds: Any) -> Any:
@@ -76,7 +130,13 @@ class DataOptions(Options):
     expected: Several = option([], "The column of right answers. Repeatable.")
     group: Text = option(None, "The column whose rows stay on one side of the split.")
     task: Text = option(None, "The task's instruction. Default: inferred from the gold.")
-    grader: Names = option([], "A grader's name, or a Python file of your own. Repeatable.")
+    sheet: Text = option(None, "The sheet of a workbook that holds the rows.")
+    header_row: int | None = option(None, "The line of a table's header, or 0 for none.", ge=0)
+    grader: NamedObjects = option([], "A grader's name, or a Python file of your own. Repeatable.")
+    metric: Object = option(
+        None,
+        "What quality means: a grader, macro_f1, recall:LABEL, precision:LABEL or FILE.py:NAME.",
+    )
     labels: Labels = option([], "The allowed labels, with commas between them.")
     schema_file: Text = option(None, "The answer's JSON Schema, or a file with it.")
     private: bool = option(False, "Keep the rows and their gold out of reports and exports.")
@@ -89,11 +149,13 @@ class TechniqueOptions(DataOptions):
 
 
 class ModelOptions(Options):
-    model: Several = option(
+    model: Objects = option(
         [], "A LiteLLM name, or local/<Hub id or path>. Default: Ollama, else the embedded model."
     )
     base_url: Several = option([], "An OpenAI-compatible server. Repeat it for replicas.")
-    price: Text = option(None, "Dollars per million tokens, as IN,OUT.")
+    price: Annotated[list[str], BeforeValidator(split_prices)] = option(
+        [], "Dollars per million tokens, as IN,OUT. Repeat it to give each model its own."
+    )
     concurrency: int | None = option(None, "Calls in flight.", ge=1, le=1024)
     context: int | None = option(None, "Ollama's context window, in tokens.", ge=1)
     timeout: float | None = option(None, "Seconds to wait for one reply.", gt=0, le=86_400)
@@ -108,11 +170,24 @@ class ProgramOptions(Options):
     technique: Names = option([], "A technique's name or file. `promptlift techniques` lists them.")
     prompt: Several = option([], "A file with your prompt: text, or a JSON list of chat messages.")
     prompt_text: Several = option([], "A prompt itself, in place of a file.")
-    program: Several = option([], "A Program file, as `optimize` writes.")
-    tools: Several = option([], "A Python file with your own tools, for `react`. Repeatable.")
+    program: Objects = option(
+        [], "Your DSPy module or function, as FILE.py:NAME, or a file that `optimize` wrote."
+    )
+    tools: Objects = option(
+        [], "A JSON file of tool definitions, or a Python file of tools for `react`. Repeatable."
+    )
     enforce_schema: bool = option(False, "Hold your own prompt's replies to the answer schema.")
     temperature: float | None = option(None, "Sampling temperature. Default: 0.", ge=0, le=2)
     max_tokens: int | None = option(None, "The limit on a reply. Default: set by the task.", ge=1)
+    param: Annotated[dict[str, JsonValue], BeforeValidator(read_params)] = option(
+        {}, "A request setting, as KEY=VALUE with a JSON value. Repeatable."
+    )
+    reasoning_effort: Text = option(None, "How long a reasoning model thinks, such as low or high.")
+
+    @property
+    def params(self) -> dict[str, Any]:
+        effort = {"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}
+        return self.param | effort
 
 
 class MeasureOptions(Options):
@@ -128,16 +203,19 @@ class BudgetOptions(Options):
 
 
 class SearchOptions(BudgetOptions):
-    algo: Names = option(["race"], "Optimizers or preset files, with commas between, or `all`.")
-    proposer_model: Text = option(None, "A stronger model to write the prompts.")
+    algo: NamedObjects = option(
+        ["race"], "Optimizers or preset files, with commas between, or `all`."
+    )
+    proposer_model: Object = option(None, "A stronger model to write the prompts.")
     demos: bool = option(True, "Let the search add demos. Without, it changes instructions only.")
+    keep: Several = option([], "Text of your prompt, or a file of it, to keep word for word.")
     static: bool = option(False, "Search only for a prompt that can be pasted.")
 
 
 class OptimizerOptions(Options):
     """One optimizer's arm. What it leaves unset is as the job has it."""
 
-    algo: str
+    algo: Object
     name: str | None = None
     static: bool | None = None
     demos: bool | None = None

@@ -71,6 +71,16 @@ def visible_namespaces() -> Iterator[dict[str, Any]]:
             yield vars(module)
 
 
+def imported_beside(path: Path) -> list[Path]:
+    """The Python files of this one's folder that have been imported."""
+    files = (
+        vars(each).get("__file__")
+        for each in list(sys.modules.values())
+        if type(each) is ModuleType
+    )
+    return [Path(file) for file in files if file and Path(file).parent == path.parent]
+
+
 def definition_of(value: Any) -> Any:
     """The function or the class that holds an object's code."""
     value = inspect.unwrap(getattr(value, "func", value) if _is_partial(value) else value)
@@ -91,14 +101,18 @@ def source_of(value: Any) -> str:
     return ""
 
 
-def failure(error: BaseException) -> str:
-    """An exception, with the last line of the user's own code that it passed."""
+def failure(error: BaseException, *, quote: bool = True) -> str:
+    """An exception, with the last line of the user's own code that it passed.
+
+    Without `quote` its message is left out, as that may hold a private row.
+    """
+    what = described(error) if quote else type(error).__name__
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not _is_library(frame.filename)]
     if not own:
-        return described(error)
+        return what
     code = f" (`{own[-1].line}`)" if own[-1].line else ""
-    return f"{described(error)} at {Path(own[-1].filename).name}, line {own[-1].lineno}{code}"
+    return f"{what} at {Path(own[-1].filename).name}, line {own[-1].lineno}{code}"
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from promptlift.measure.runner import for_each
+from promptlift.measure.threads import for_each
 
 
 @pytest.mark.parametrize("quick", [0, 50_000])

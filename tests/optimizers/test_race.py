@@ -112,7 +112,7 @@ def test_extraction_can_become_labelling_of_spotted_phrases(tmp_path, serve):
 
 
 def test_rules_from_the_gold_help_where_the_proposer_is_useless(tmp_path, serve):
-    topics = {"invoice": "money", "payload": "post"}
+    topics = {"invoice": "money", "parcel": "post"}
     rows = [
         {"input": f"{word} {n}", "expected": topics[word]} for word in topics for n in range(50)
     ]

@@ -103,7 +103,7 @@ def test_a_loaded_program_sends_through_dspy_what_was_measured(tmp_path, serve):
 @pytest.mark.parametrize(
     ("texts", "query"),
     [
-        (["reset my password", "payload is late", "refund the fee"], "My PARCEL never came"),
+        (["reset my password", "parcel is late", "refund the fee"], "My PARCEL never came"),
         (["パスワードを忘れた", "荷物が届かない", "返金してください"], "荷物はどこですか"),
     ],
 )

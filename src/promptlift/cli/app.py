@@ -2,11 +2,14 @@
 
 import inspect
 import json
+import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from contextlib import redirect_stdout
+from contextvars import ContextVar
+from typing import Annotated, Any, TextIO
 
 import typer
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 from pydantic_core import to_jsonable_python
 
 app = typer.Typer(
@@ -17,12 +20,30 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
+
+
+def keep_output_for_json(context: typer.Context, as_json: bool) -> bool:
+    """Whatever else is printed, by a user's own code too, then goes to standard error."""
+    if as_json:
+        _json_stream.set(sys.stdout)
+        context.with_resource(redirect_stdout(sys.stderr))
+    return as_json
+
+
+AsJson = Annotated[
+    bool,
+    typer.Option(
+        "--json", help="Print one JSON value and nothing else.", callback=keep_output_for_json
+    ),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate calls, tokens and cost only.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead with a costly run without asking.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or `latest`.")]
 
 FLAGS = {"schema_file": ["--schema"], "technique": ["--technique", "--techniques"]}
+TYPED_AS = {Any: str | None, list[Any]: list[str], dict[str, JsonValue]: list[str]}
+"""Options that take objects in Python take text here."""
 NOT_FLAGS = {"send_key", "prompt_text"}
 Command = Callable[..., None]
 
@@ -47,13 +68,15 @@ def flag(name: str, field: Any) -> inspect.Parameter:
     if field.default is True:
         names = [f"--{spelling}/--no-{spelling}"]
     default = ... if field.is_required() else field.default
-    metavar = "<str>" if field.annotation == list[str] else None
+    annotation = TYPED_AS.get(field.annotation, field.annotation)
+    default = [] if annotation == list[str] and not default else default
+    metavar = "<str>" if annotation == list[str] else None
     option = typer.Option(
         default, *names, help=field.description, metavar=metavar, show_default=bool(default)
     )
     keyword = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(name, keyword, default=option, annotation=field.annotation)
+    return inspect.Parameter(name, keyword, default=option, annotation=annotation)
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(to_jsonable_python(value)))
+    print(json.dumps(to_jsonable_python(value)), file=_json_stream.get())

@@ -31,7 +31,7 @@ def run(
         if as_json:
             print_json({**dict(grid.plan), "cells": len(grid.cells)})
         return
-    confirm(grid.plan, yes)
+    grid.is_confirmed = confirm(grid.plan, yes)
     done = run_and_report(grid, out, screen, cluster)
     if as_json:
         print_json(done)

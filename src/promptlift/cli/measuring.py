@@ -33,7 +33,7 @@ def add_command(kind: Kind, own: type[BaseModel], help: str) -> None:
     def command(
         dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False, **options: Any
     ) -> None:
-        carry_out(Job.of(kind=kind, **options), dry_run, yes, as_json)
+        run_job(Job.of(kind=kind, **options), dry_run, yes, as_json)
 
 
 add_command("benchmark", BudgetOptions, "Measure one prompt, technique or program.")
@@ -41,7 +41,7 @@ add_command("compare", BudgetOptions, "Rank prompts, techniques or models agains
 add_command("optimize", SearchOptions, "Search for a better prompt, and measure its held-out gain.")
 
 
-def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
+def run_job(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
     from promptlift.report.console import Screen
     from promptlift.report.progress import progress
     from promptlift.report.terminal import show_run, show_setting
@@ -52,7 +52,7 @@ def carry_out(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
         show_setting(screen, experiment)
         if dry_run:
             return end_dry_run(screen, experiment, as_json)
-        confirm(experiment.plan, yes)
+        experiment.is_confirmed = confirm(experiment.plan, yes)
         with progress() as watcher:
             run = experiment.run(watcher)
     if as_json:
@@ -69,11 +69,13 @@ def end_dry_run(screen: "Screen", experiment: "Experiment", as_json: bool) -> No
         print_json(experiment.plan)
 
 
-def confirm(plan: "Plan", yes: bool) -> None:
+def confirm(plan: "Plan", yes: bool) -> bool:
+    """Whether the user has agreed to a large run."""
     if yes or not plan.needs_confirmation:
-        return
+        return yes
     if not (sys.stdin.isatty() and typer.confirm("This is a large run. Go ahead?", err=True)):
         raise PromptliftError(
             "A run this large needs a confirmation. Add --yes, or cap it with --max-calls or "
             "--max-cost."
         )
+    return True

@@ -45,7 +45,7 @@ def show(
     rows = api.worst_rows(run, arm, worst)
     if as_json:
         failed = [{"example": row, "outcome": seen} for row, seen in rows]
-        print_json({**dict(run.shareable()), "provenance": provenance(run), "worst": failed})
+        print_json({**dict(run), "provenance": provenance(run), "worst": failed})
         return
     screen = Screen()
     models = ", ".join(dict.fromkeys(each.model.name for each in run.results))

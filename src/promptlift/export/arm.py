@@ -7,8 +7,8 @@ from typing import Any, NoReturn, Self
 
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
-from promptlift.measure.runner import Runner
-from promptlift.models import Request
+from promptlift.measure.runner import predictor
+from promptlift.models import Reply, Request
 from promptlift.models.chat import chat_fields, settings_for
 from promptlift.models.ollama import ollama_fields
 from promptlift.programs import Attempt, Program, Stage
@@ -16,14 +16,6 @@ from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
 
 Files = dict[str, str]
-
-
-class UnsentError(Exception):
-    """Carries a request out of a program, in place of sending it."""
-
-
-def hold_back(request: Request) -> NoReturn:
-    raise UnsentError(request)
 
 
 @dataclass
@@ -41,12 +33,13 @@ class ExportedArm:
                 f"Run {run.run_id} is incomplete, so it has measured nothing to export. "
                 "Resume it with the command that began it."
             )
-        with Store() as store:
-            rows = store.examples(store.load(run.run_id).run_id)
+        with Store(reveal=True) as store:
+            run, rows = store.load(run.run_id), store.examples(run.run_id)
         return cls(run, run.arm(arm), Dataset(run.dataset.name, run.dataset.task, rows))
 
     @property
     def program(self) -> Program:
+        assert isinstance(self.arm.program, Program)
         return self.arm.program
 
     @property
@@ -57,18 +50,13 @@ class ExportedArm:
     @cached_property
     def requests(self) -> list[Request]:
         """The first request that the program makes for each row."""
-        runner, requests = Runner(self.program, hold_back, self.dataset), []
-        for row in self.dataset:
-            try:
-                runner(row)
-            except UnsentError as unsent:
-                requests.append(unsent.args[0])
-        return requests
+        predict = predictor(self.program, lambda request: Reply("", "rejected"), self.dataset)
+        return [predict(row, 0).calls[0].request for row in self.dataset]
 
     @cached_property
     def general_request(self) -> Request:
         """The first stage's request for no row in particular."""
-        return Attempt(self.program, hold_back, {}).request(self.stage, {"input": ""})
+        return Attempt(self.program, None, {}).request(self.stage, {"input": ""})
 
     def settings(self, request: Request) -> dict[str, Any]:
         """All of a request's body but its messages, as the model's server took it."""

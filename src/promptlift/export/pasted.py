@@ -3,7 +3,7 @@
 from promptlift.errors import PromptliftError
 from promptlift.export.arm import ExportedArm, Files, json_file
 from promptlift.programs import from_prompt
-from promptlift.programs.library import INPUT_TURN
+from promptlift.programs.prompts import INPUT_TURN
 from promptlift.programs.render import build_messages, fill
 
 

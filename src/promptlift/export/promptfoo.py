@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from promptlift.data.source import file_and_name
 from promptlift.errors import PromptliftError
 from promptlift.export.arm import ExportedArm, Files, json_file
 from promptlift.export.promptfoo_hooks import SETUP_FILE, Setup, TestCase
@@ -15,6 +14,7 @@ from promptlift.export.provenance import header, program_file
 from promptlift.files import read_text
 from promptlift.grading import GRADERS, load_graders
 from promptlift.models import Message, ModelSpec
+from promptlift.usercode import split_reference
 from promptlift.yaml_files import to_yaml
 
 HOOKS = '''\
@@ -121,7 +121,7 @@ def as_name(text: str) -> str:
 
 def users_graders(exported: ExportedArm) -> Files:
     """Copies of the files that define the graders that are not built in."""
-    files = dict.fromkeys(file for file, _ in map(file_and_name, exported.run.job.grader))
+    files = dict.fromkeys(file for file, _ in map(split_reference, exported.run.job.grader))
     paths = [Path(file) for file in files if file]
     known = {name for path in paths for name in load_graders(path)}
     known |= {name for name, grader in GRADERS.items() if grader.built_in}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 from promptlift.data import Dataset
 from promptlift.data.example import digest
@@ -30,11 +30,20 @@ class Engines:
     def __exit__(self, *_: object) -> None:
         self.keep_only([])
 
-    def keep_only(self, names: list[str | None]) -> None:
-        for name in self.loaded.keys() - names:
+    def keep_only(self, names: list[Any]) -> None:
+        for name in [name for name in self.loaded if name not in names]:
             self.loaded.pop(name).close()
 
-    def open(self, spec: ModelSpec, ledger: Ledger, cache: Callable[..., Cache]) -> Model:
+    def open(
+        self,
+        spec: ModelSpec,
+        ledger: Ledger,
+        provider: Provider | None = None,
+        *,
+        cache: Callable[..., Cache],
+    ) -> Model:
+        if provider:
+            return Model(spec, ledger, provider, cache)
         name = spec.name or ""
         if name.startswith("local/") and not spec.base_urls and name not in self.loaded:
             self.loaded[name] = choose_provider(spec)
@@ -48,6 +57,9 @@ class Cell:
     dataset: Dataset
     budget: int
     """What each search may use: the job's budget, or less to fit the cap."""
+    model: str = ""
+    """Its name, known once the cell is planned."""
+    is_confirmed: bool = False
 
     @property
     def key(self) -> str:
@@ -60,6 +72,7 @@ class Cell:
         open_model = partial(engines.open, cache=cache)
         experiment = Experiment(self.job, self.dataset, ledger=ledger, open_model=open_model)
         experiment.cell, experiment.plan.budget = self.key, self.budget
+        experiment.is_confirmed = self.is_confirmed
         return experiment
 
 

@@ -12,18 +12,19 @@ import cloudpickle
 from distributed import Client, Future, KilledWorker, Queue
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.registry import GRADERS
 from promptlift.grids.cell import Cell, Engines, Finished
 from promptlift.grids.file import with_files
 from promptlift.grids.shared_cap import SharedCap
 from promptlift.grids.worker import Payload, run_cell
 from promptlift.models import NoReplyError
 from promptlift.models.cache import Cache
-from promptlift.programs.tools import TOOLS, Tool
+from promptlift.programs.tools import BUILT_IN, find_tools
+from promptlift.records.privacy import shown_run
 from promptlift.records.run import Run
 from promptlift.records.store import Rows, Store
 from promptlift.running import recording
 from promptlift.running.forecast import Usage
+from promptlift.usercode import imported_beside
 
 CONNECT_SECONDS, WORKER_SECONDS = 10, 60
 STOP = pickle.dumps(NoReplyError("The cell was stopped."))
@@ -112,17 +113,19 @@ class Coordinator:
             return name
 
         with_files(cell.job, read)
-        graders = {name: each for name, each in GRADERS.items() if not each.built_in}
-        tools = {name: Tool(each.function) for name, each in TOOLS.items()}
-        functions = [each.run.function for each in graders.values()]
-        functions += [each.function for each in tools.values()]
+        tools = [
+            each.function for each in find_tools([], {}).values() if each not in BUILT_IN.values()
+        ]
+        functions = tools + [each.run.function for each in cell.dataset.own_graders.values()]
+        for path in [Path(name) for name in files if name.endswith(".py")]:
+            files |= {str(each): each.read_bytes() for each in imported_beside(path)}
         with ExitStack() as stack:
             # A user's own modules are not on the workers, so their code travels too.
-            for name in {each.__module__ for each in functions} - {Tool.__module__}:
+            for name in {each.__module__ for each in functions}:
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
             caps = self.shared_cap.allow(number, 1 / len(self.futures))
-            return cloudpickle.dumps(Payload(cell, caps, files, graders, tools))
+            return cloudpickle.dumps(Payload(cell, caps, files, tools))
 
     def _land(self, number: int, run: Run, rows: Rows) -> Finished:
         """Make a worker's run the one that this machine would have stored."""
@@ -137,7 +140,7 @@ class Coordinator:
             if run.status == "complete":
                 recording.finish(run, experiment.dataset, experiment.rows, store)
             store.save(run)
-        return cell, run
+        return cell, shown_run(run)
 
     def _report_failure(self, future: Future) -> None:
         if future.status != "error":

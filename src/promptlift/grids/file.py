@@ -1,5 +1,6 @@
 """An experiment file, and the jobs that it stands for."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from promptlift.data.catalog import task_files
-from promptlift.data.source import file_and_name, is_inline
+from promptlift.data.source import is_inline
 from promptlift.errors import PromptliftError
 from promptlift.options import SPELLINGS, Job, Names, OptimizerOptions, Several
 from promptlift.paths import bundled
+from promptlift.usercode import split_reference
 from promptlift.yaml_files import is_yaml
 
 MOST_CELLS = 2000
@@ -163,17 +165,23 @@ def locate(name: str | Path) -> Path:
 def with_files(job: Job, move: Callable[[str], str]) -> Job:
     """The job, with each file that its arms or its graders name at the place that `move` gives."""
 
-    def own(name: str) -> str:
-        return move(name) if is_yaml(name) else name
+    def file(entry: Any) -> Any:
+        """The entry itself is a file, or `FILE.py:NAME`."""
+        if not isinstance(entry, str):
+            return entry
+        path = split_reference(entry)[0] or entry
+        return move(path) + entry.removeprefix(path)
 
-    def grader(entry: str) -> str:
-        file, _ = file_and_name(entry)
-        return move(file) + entry.removeprefix(file) if file else entry
+    def name_or_file(entry: Any) -> Any:
+        return file(entry) if entry and (is_yaml(entry) or split_reference(entry)[0]) else entry
 
-    moves = dict.fromkeys(("prompt", "program", "tools"), move)
-    moves |= {"technique": own, "beside": own, "grader": grader}
+    moves = dict.fromkeys(("prompt", "program", "tools"), file)
+    moves |= dict.fromkeys(("technique", "beside", "grader"), name_or_file)
     update: dict[str, Any] = {key: list(map(to, getattr(job, key))) for key, to in moves.items()}
-    update["searchers"] = [s.model_copy(update={"algo": own(s.algo)}) for s in job.searchers]
+    update["metric"] = name_or_file(job.metric)
+    update["searchers"] = [
+        s.model_copy(update={"algo": name_or_file(s.algo)}) for s in job.searchers
+    ]
     return job.model_copy(update=update)
 
 
@@ -192,6 +200,7 @@ def relative_to(folder: Path, job: Job) -> Job:
     update = {
         "dataset": str(path) if is_file else job.dataset,
         "schema_file": schema if not schema or is_inline(schema) else move(schema),
+        "keep": [move(text) if os.path.isfile(folder / text) else text for text in job.keep],  # noqa: PTH113
         "model": list(map(model, job.model)),
         "proposer_model": job.proposer_model and model(job.proposer_model),
     }

@@ -11,12 +11,14 @@ from promptlift.grids.cell import Cell, Engines, Finished
 from promptlift.grids.file import ExperimentFile, Test, locate, relative_to
 from promptlift.grids.shared_cap import SharedCap
 from promptlift.models import Ledger, ModelError
-from promptlift.options import DataOptions, ModelOptions
+from promptlift.options import Job, ModelOptions
+from promptlift.records.privacy import shown_run
 from promptlift.records.run import Run
 from promptlift.records.store import Store
 from promptlift.running import loading
 from promptlift.running.experiment import Watcher
-from promptlift.running.forecast import Forecast, Usage
+from promptlift.running.forecast import Forecast, Usage, is_capped
+from promptlift.running.given import Given
 from promptlift.running.plan import fit_budgets, make_plan
 from promptlift.yaml_files import read_yaml
 
@@ -35,12 +37,12 @@ class Grid:
             max_cost=own.get("max_cost") if max_cost is None else max_cost,
         )
         self.arms: dict[str, None] = {}
-        self.rows = 0
+        self.rows, self.is_confirmed = 0, False
         self.missing_key: ModelError | None = None
         planned = [each for test in self.file.tests for each in self._plan(test)]
-        models = list(dict.fromkeys(cell.job.model[0] for cell, _ in planned))
+        models = list(dict.fromkeys(cell.model for cell, _ in planned))
         # One model's cells run together, so that only one is in memory.
-        planned.sort(key=lambda each: models.index(each[0].job.model[0]))
+        planned.sort(key=lambda each: models.index(each[0].model))
         self.cells, forecasts = [cell for cell, _ in planned], [each for _, each in planned]
         if self.file.focus and self.file.focus not in self.arms:
             raise PromptliftError(
@@ -58,6 +60,8 @@ class Grid:
         self, watcher: Watcher, on_run: Callable[[Cell, Run], None], cluster: str | None = None
     ) -> list[Finished]:
         """Each cell's run. `on_run` hears of it as it ends, with what it spent this time."""
+        for cell in self.cells:
+            cell.is_confirmed = self.is_confirmed or is_capped(self.caps)
         cap, kept = SharedCap(self.caps, self.needs), {}
         ending = self._run_away(cap, cluster) if cluster else self._run_here(cap, watcher)
         for cell, run in ending:
@@ -76,15 +80,17 @@ class Grid:
                 cell = Cell(test.name, job, dataset, job.budget)
                 ledger = Ledger(self.caps.max_calls, self.caps.max_cost)
                 with cell.open(engines, ledger) as experiment:
-                    job.model = job.model or [experiment.models[0].name]
+                    cell.model = experiment.models[0].name
+                    if experiment.models[0].kind != "dspy":  # A user's code brings that itself.
+                        job.model = job.model or [cell.model]
                     self.arms |= dict.fromkeys(experiment.plan.arms)
                     self.rows += len(experiment.rows)
                     # A cluster has keys of its own, so a missing one is raised later.
                     self.missing_key = self.missing_key or experiment.missing_key
                     yield cell, experiment.forecast
 
-    def _load(self, test: Test, options: DataOptions) -> Dataset:
-        dataset = loading.load_data(options)
+    def _load(self, test: Test, job: Job) -> Dataset:
+        dataset = loading.load_data(job, programs=Given.of(job).code)
         graders = (name for row in dataset.scored for name in dataset.graders_for(row))
         known = list(dict.fromkeys(["quality", "pass_all", *graders]))
         if unknown := [name for name in test.metrics if name not in known]:
@@ -114,7 +120,8 @@ class Grid:
 
     def _keep(self, run: Run) -> Run:
         """Store a cell's result once: drop its unfinished runs, and a replay that adds nothing."""
-        with Store() as store:
+        with Store(reveal=True) as store:
+            run = store.load(run.run_id)
             earlier = [each for each in store.runs_of_cell(run.cell) if each.run_id != run.run_id]
             for each in earlier:
                 if each.status != "complete":
@@ -125,4 +132,4 @@ class Grid:
                 run = same[-1].model_copy(update={"picks": run.picks, "notes": run.notes})
             run.ran_by = self.file.ran_by or run.ran_by
             store.save(run)
-        return run
+        return shown_run(run)

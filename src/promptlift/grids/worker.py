@@ -12,13 +12,11 @@ from typing import Any
 
 from distributed import Queue, get_client
 
-from promptlift.grading.registry import GRADERS, Grader
 from promptlift.grids.cell import Cell, Engines
 from promptlift.grids.file import with_files
 from promptlift.grids.shared_cap import Caps
 from promptlift.models import Ledger, NoReplyError, Reply
 from promptlift.models.cache import Cache
-from promptlift.programs.tools import TOOLS, Tool
 from promptlift.records.store import Store
 from promptlift.running.forecast import Usage
 
@@ -35,19 +33,22 @@ class Payload:
     cell: Cell
     caps: Caps
     files: dict[str, bytes]
-    graders: dict[str, Grader]
-    tools: dict[str, Tool]
+    tools: list[Callable[..., Any]]
+    """Those that no file of the job holds."""
 
     def unpack(self, folder: Path) -> Cell:
-        def write(name: str) -> str:
-            path = folder / str(list(self.files).index(name)) / Path(name).name
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(self.files[name])
-            return str(path)
+        def moved(name: str) -> str:
+            return str(folder / folders[Path(name).parent] / Path(name).name)
 
-        GRADERS.update(self.graders)
-        TOOLS.update(self.tools)
-        return replace(self.cell, job=with_files(self.cell.job, write))
+        # Files of one folder stay together, as a user's code may import its neighbours.
+        parents = dict.fromkeys(Path(name).parent for name in self.files)
+        folders = {parent: str(number) for number, parent in enumerate(parents)}
+        for name, content in self.files.items():
+            Path(moved(name)).parent.mkdir(exist_ok=True)
+            Path(moved(name)).write_bytes(content)
+
+        job = with_files(self.cell.job, moved)
+        return replace(self.cell, job=job.model_copy(update={"tools": job.tools + self.tools}))
 
 
 class Channel:
@@ -117,5 +118,5 @@ def run_cell(inbox: str, number: int) -> None:
         ledger, cache = RemoteLedger(channel, payload.caps), partial(RemoteCache, channel)
         with payload.unpack(folder).open(ENGINES, ledger, cache) as experiment:
             run = experiment.run(folder=folder)
-        with Store(folder) as store:
-            channel.tell("land", run, store.dump_rows(run.run_id))
+        with Store(folder, reveal=True) as store:
+            channel.tell("land", store.load(run.run_id), store.dump_rows(run.run_id))

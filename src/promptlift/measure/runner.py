@@ -1,107 +1,90 @@
-"""Runs programs over rows, with the model's batch kept full."""
+"""Runs one program on a row, and grades what it gives."""
 
-import threading
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable
 
 from promptlift.data import Dataset, Example
 from promptlift.grading import Assessment
-from promptlift.measure.outcome import Outcome, begin, conclude
-from promptlift.programs import Complete, Program, solver
-
-Item = TypeVar("Item")
+from promptlift.measure.outcome import Outcome, conclude
+from promptlift.models.pool import Client
+from promptlift.programs import AnyProgram, Attempt, Complete, Program, Result
 
 GRADES_KEPT = 1024
-QUICK_SECONDS = 0.0003
-"""An item that takes no longer has waited for nothing, as when its reply was cached."""
-FIRST_LOOK_SECONDS, LONGEST_LOOK_SECONDS = 0.002, 0.1
-MOST_SLACK_SECONDS = 0.5
-"""Quick items excuse a pause this long, such as a write to the store."""
 
 
-@dataclass
 class Runner:
-    """One program, ready to be run on a dataset's rows."""
+    """`judge` is for the graders that call a model. A user's own code needs a `Client`."""
 
-    program: Program
-    complete: Complete
-    dataset: Dataset
-
-    def __post_init__(self) -> None:
-        self.solve = solver(self.program)
-        # It reads every row, which inside the first item would look like a wait for the model.
-        self._case_of = self.dataset.case_of
-        self._graded: dict[tuple[str, str], Assessment] = {}
+    def __init__(
+        self, program: AnyProgram, complete: Complete, dataset: Dataset, judge: Client | None = None
+    ) -> None:
+        self.program, self.assess = program, Assessor(dataset, judge)
+        self.model = complete.model if isinstance(complete, Client) else None
+        self.predict = predictor(program, complete, dataset)
 
     def __call__(self, example: Example, repeat: int = 0) -> Outcome:
-        attempt = begin(self.program, self.complete, self.dataset, example, repeat)
-        output = self.solve(attempt)
-        return conclude(attempt, output, self._assess(example, output, attempt.trace))
+        result = self.predict(example, repeat)
+        return conclude(result, self.assess(example, result), self.model)
 
-    def _assess(self, example: Example, output: str, trace: dict[str, Any]) -> Assessment:
-        """Repeats often agree, and labels have few replies, so a recent grade may serve again."""
-        if trace or self._case_of is None:
-            return self.dataset.assess(example, output, **trace)
-        key = self._case_of(example), output
+
+def predictor(
+    program: AnyProgram, complete: Complete, dataset: Dataset
+) -> Callable[[Example, int], Result]:
+    """A function from a row and the number of a repeat to the program's result."""
+    if not isinstance(program, Program):
+        from promptlift.programs.user_runner import UserRunner
+
+        assert isinstance(complete, Client)
+        return UserRunner(program, complete, dataset)
+    if program.is_single_call:
+        # The commonest case needs no control flow, and is spared DSPy's start-up.
+        name, stage = program.last_stage, program.answering
+
+        def answer(attempt: Attempt) -> str:
+            return attempt.ask(name, stage, complete, {})
+    else:
+        from promptlift.programs.techniques import build
+
+        module = build(program)
+
+        def answer(attempt: Attempt) -> str:
+            return module.answer_for(attempt, trace=None)
+
+    def predict(example: Example, repeat: int) -> Result:
+        attempt = Attempt.at(example, program, complete, repeat)
+        return attempt.result(answer(attempt))
+
+    return predict
+
+
+class Assessor:
+    """Grades results by a dataset's graders."""
+
+    def __init__(self, dataset: Dataset, judge: Client | None = None) -> None:
+        self.dataset, self.judge = dataset, judge
+        # It reads every row, which inside the first item would look like a wait for the model.
+        self._case_of = dataset.case_of
+        self._graded: dict[tuple[str, str], Assessment] = {}
+        asks_a_model = any(each.may_call_model for each in dataset.own_graders.values())
+        self._lm = judge.lm(temperature=0.0) if judge and asks_a_model else None
+
+    def __call__(self, example: Example, result: Result) -> Assessment:
+        if result.trace or self._case_of is None:
+            return self._afresh(example, result)
+        # Repeats often agree, and labels have few replies, so a recent grade may serve again.
+        key = self._case_of(example), result.output
         if (graded := self._graded.get(key)) is None:
             if len(self._graded) >= GRADES_KEPT:
                 self._graded.clear()
-            graded = self._graded[key] = self.dataset.assess(example, output)
+            graded = self._graded[key] = self.dataset.assess(example, result.output)
         return graded
 
+    def _afresh(self, example: Example, result: Result) -> Assessment:
+        given = dict(result.trace)
+        if result.prediction is not None:
+            given["prediction"] = result.prediction
+        if not (self.judge and self._lm):
+            return self.dataset.assess(example, result.output, **given)
+        from promptlift.programs.metering import metered
 
-def for_each(
-    items: Iterable[Item],
-    work: Callable[[Item], None],
-    threads: int,
-    on_error: Callable[[], None] = lambda: None,
-) -> None:
-    """Work through the items in order, on several threads. The first error stops them all.
-
-    `on_error` may cut short the items that are under way.
-    An executor would queue a future for every item first, which a large run cannot afford.
-    """
-    queue, turn = iter(items), threading.Lock()
-    errors: list[BaseException] = []
-    taken = 0
-
-    def drain() -> None:
-        nonlocal taken
-        try:
-            while not errors:
-                with turn:
-                    item, taken = next(queue), taken + 1
-                work(item)
-        except StopIteration:
-            pass
-        except BaseException as error:
-            errors.append(error)
-            on_error()
-
-    first, *others = (threading.Thread(target=drain, daemon=True) for _ in range(max(1, threads)))
-    try:
-        first.start()
-        # While no item waits, more threads would only contend for the interpreter.
-        if _falls_behind(first, lambda: taken):
-            for worker in others:
-                worker.start()
-            for worker in (first, *others):
-                worker.join()
-    except KeyboardInterrupt as interrupt:
-        errors.insert(0, interrupt)
-    if errors:
-        raise errors[0]
-
-
-def _falls_behind(worker: threading.Thread, taken: Callable[[], int]) -> bool:
-    """Watch a lone worker until it ends, or until its items stop being quick."""
-    seconds, slack = FIRST_LOOK_SECONDS, 0.0
-    while worker.is_alive():
-        before = taken()
-        worker.join(seconds)
-        slack = min(slack + (taken() - before) * QUICK_SECONDS - seconds, MOST_SLACK_SECONDS)
-        if worker.is_alive() and slack < 0:
-            return True
-        seconds = min(2 * seconds, LONGEST_LOOK_SECONDS)
-    return False
+        with metered(self.judge, self._lm):
+            return self.dataset.assess(example, result.output, lm=self._lm, **given)

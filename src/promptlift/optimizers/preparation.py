@@ -8,9 +8,9 @@ from itertools import islice
 
 from promptlift.data import Example
 from promptlift.data.example import folded_text
-from promptlift.measure.outcome import begin
+from promptlift.measure.runner import Assessor
 from promptlift.optimizers.search import BudgetSpent, Search
-from promptlift.programs import Demo, Program, Stage
+from promptlift.programs import AnyProgram, Attempt, Demo, Program, Result, Stage
 from promptlift.programs.reasoning import reasoning_of, with_reasoning, without_reasoning
 
 TRIES_PER_DEMO = 8
@@ -24,12 +24,15 @@ HINT = (
 ECHO_OF_HINT = re.compile(r"right answer is:|been told", re.IGNORECASE)
 
 
-def lacks_demos(program: Program) -> bool:
-    return any((s.retrieve or s.worked_demos) and not s.demos for s in program.stages.values())
+def lacks_demos(program: AnyProgram) -> bool:
+    stages = program.stages.values() if isinstance(program, Program) else ()
+    return any((s.retrieve or s.worked_demos) and not s.demos for s in stages)
 
 
-def preparation_calls(program: Program) -> int:
+def preparation_calls(program: AnyProgram) -> int:
     """The most calls that `prepare` makes."""
+    if not isinstance(program, Program):
+        return 0
     wanted = sum(stage.worked_demos for stage in program.stages.values() if not stage.demos)
     return wanted * (TRIES_PER_DEMO * program.most_calls + HINTS_PER_DEMO)
 
@@ -104,14 +107,15 @@ class Collector:
     def try_with_hint(self, row: Example) -> None:
         """Tell the model the gold, and keep its reasoning. The demo shows no hint."""
         search, stage = self.search, self.stage
-        attempt = begin(self.program, search.complete, search.train, row)
+        attempt = Attempt.at(row, self.program)
         gold = search.ideal_reply(self.program, row)
         if not gold or stage.gives != "reasoned answer" or stage.placeholders - attempt.row.keys():
             return
         told = {**attempt.row, "input": HINT.format(input=row.input, gold=gold)}
         reply = search.complete(attempt.request(stage, told))
         # A reply that goes on to a wholly different answer gives the reasons for that one.
-        agrees = search.train.assess(row, without_reasoning(reply.text)).quality
+        result = Result(without_reasoning(reply.text), [])
+        agrees = Assessor(search.train, search.judge)(row, result).quality
         if agrees and reply.finish == "stop":
             as_json = bool(search.train.schema_for(row))
             worked = with_reasoning(reasoning_of(reply.text), gold, as_json)

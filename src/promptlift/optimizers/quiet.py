@@ -1,22 +1,22 @@
-"""Keeps what DSPy's optimizers print out of a command's output."""
+"""Keeps what DSPy's optimizers print out of the output, and lets all else through."""
 
-import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from typing import Any, TextIO
 
+QUIET = "promptlift_quiet"
+"""The DSPy setting that marks the threads of a compilation."""
 
-class Hushed:
-    """A stream that drops what a compiling thread writes, and passes on all else."""
 
+class FilteredStream:
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
 
     def write(self, text: str) -> int:
         import dspy
 
-        return len(text) if dspy.settings.get("begin_attempt") else self.stream.write(text)
+        return len(text) if dspy.settings.get(QUIET) else self.stream.write(text)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.stream, name)
@@ -24,11 +24,15 @@ class Hushed:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """The streams are global, so one thread swaps them for all the searches that it starts."""
+    """They print and draw bars with no switch, so the streams are wrapped while they run."""
+    wrapped = {name: FilteredStream(getattr(sys, name)) for name in ("stdout", "stderr")}
+    vars(sys).update(wrapped)
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            yield
+        yield
     except KeyboardInterrupt:
-        # Ctrl-C does not wait for the searches, which go on until their calls in flight end.
-        sys.stdout = Hushed(sys.stdout)
+        wrapped.clear()  # Ctrl-C does not wait for the searches, whose last calls are in flight.
         raise
+    finally:
+        for name, wrapper in wrapped.items():
+            if getattr(sys, name) is wrapper:
+                setattr(sys, name, wrapper.stream)

@@ -1,15 +1,19 @@
 """Asks the proposer for a better instruction, from the rows that the present one fails."""
 
+import re
 from collections.abc import Sequence
 
 from promptlift.data import Example
+from promptlift.data.example import folded_text
 from promptlift.measure.outcome import Outcome
 from promptlift.optimizers.search import Search
-from promptlift.programs import Program
+from promptlift.programs import AnyProgram, Program
+from promptlift.programs.render import PLACEHOLDER
 
 Failure = tuple[Example, Outcome]
-EXCERPT = 600
 
+EXCERPT = 600
+SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+|\n+")
 CRITIQUE = """\
 A model was given this instruction:
 
@@ -20,11 +24,13 @@ It got these cases wrong:
 {cases}
 
 In two or three sentences, say what the instruction leaves unclear that explains the mistakes."""
-
 REWRITE = """\
 Now write a better instruction for the same task. Keep what it says about the reply's format, and \
 any {placeholders} in braces. State general rules, and do not quote the cases. Reply with the new \
 instruction only."""
+ADD_RULES = """\
+Now write one to three short rules to add to the instruction, which stays as it is. They must be \
+general, must not contradict it, and must not quote the cases. Reply with the new rules only."""
 
 
 def failures(rows: Sequence[Example], outcomes: Sequence[Outcome]) -> list[Failure]:
@@ -34,19 +40,56 @@ def failures(rows: Sequence[Example], outcomes: Sequence[Outcome]) -> list[Failu
 
 
 def rewrite(
-    program: Program, stage: str, failed: Sequence[Failure], search: Search
-) -> Program | None:
-    """The program with one stage's instruction criticised and rewritten, in two calls."""
+    program: AnyProgram, name: str, failed: Sequence[Failure], search: Search
+) -> AnyProgram | None:
+    """The program with one instruction criticised and improved, in two calls."""
     search.require(2)
-    cases = "\n\n".join(
-        f"Input: {row.input[:EXCERPT]}\nReply: {outcome.output[:EXCERPT]}\nFault: {outcome.reason}"
-        for row, outcome in failed
-    )
-    instruction = program.stages[stage].instruction
+    cases = "\n\n".join(case(name, *failure) for failure in failed)
+    instruction = program.instructions[name]
     talk = [{"role": "user", "content": CRITIQUE.format(instruction=instruction, cases=cases)}]
     if not (critique := search.propose(talk)):
         return None
-    answer = [{"role": "assistant", "content": critique}, {"role": "user", "content": REWRITE}]
+    request = ADD_RULES if search.adds_only else REWRITE
+    answer = [{"role": "assistant", "content": critique}, {"role": "user", "content": request}]
     if not (proposal := search.propose(talk + answer)):
         return None
-    return program.with_stage(stage, program.stages[stage].reworded(proposal))
+    if search.adds_only:
+        if not (rules := " ".join(sentences_lacking(proposal, instruction))):
+            return None
+        kept = program.stages[name].keep if isinstance(program, Program) else program.keep.get(name)
+        proposal = added_to(instruction, PLACEHOLDER.sub(r"\1\2", rules), kept or [])
+    return program.with_instruction(name, proposal)
+
+
+def changed(name: str, search: Search) -> str:
+    """What `rewrite` does, in words."""
+    return f"rules added to `{name}`" if search.adds_only else f"`{name}` rewritten"
+
+
+def case(name: str, row: Example, outcome: Outcome) -> str:
+    step = next((fields for own, fields in outcome.demos if own == name), None)
+    seen = "".join(f"\n  {key}: {str(value)[:EXCERPT]}" for key, value in (step or {}).items())
+    return (
+        f"Input: {row.input[:EXCERPT]}\n"
+        + f"This step of the program:{seen}\n" * bool(seen)
+        + f"Reply: {outcome.output[:EXCERPT]}\nFault: {outcome.reason}"
+    )
+
+
+def added_to(instruction: str, rules: str, kept: list[str], gap: str = "\n\n") -> str:
+    """The rules go at the end, or ahead of closing paragraphs that pose the question."""
+    *head, last = re.split(r"(\n\s*\n)", instruction.rstrip())
+    poses = [at for at, part in enumerate([*head, last]) if PLACEHOLDER.search(part)]
+    if poses and poses[0] >= 2 and poses[-1] >= len(head) - 2:
+        before = "".join(head[: poses[0] - 1])
+        inserted = f"{before}{gap}{rules}{instruction[len(before) :]}"
+        if all(text in inserted for text in kept):
+            return inserted
+    return f"{instruction}{gap}{rules}" if instruction else rules
+
+
+def sentences_lacking(text: str, other: str) -> list[str]:
+    """The sentences of a text that the other does not hold, whatever their case and spacing."""
+    held = folded_text(other)
+    sentences = (each.strip() for each in SENTENCE_END.split(text) if re.search(r"\w", each))
+    return [each for each in dict.fromkeys(sentences) if folded_text(each) not in held]

@@ -1,24 +1,33 @@
 """What an optimizer works with: train rows, the models, and a budget. No held-out row."""
 
 import hashlib
+import math
 import random
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from statistics import fmean
 from typing import Any
 
 from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example
 from promptlift.grading import ParsedReply
+from promptlift.measure import metrics
 from promptlift.measure.outcome import Outcome
-from promptlift.measure.runner import Runner, for_each
+from promptlift.measure.runner import Runner
+from promptlift.measure.threads import for_each
 from promptlift.models import Model
 from promptlift.models.call import CapReachedError, Message, Reply, Request
-from promptlift.programs import Demo, Program
+from promptlift.models.pool import Client
+from promptlift.programs import AnyProgram, Demo, Program
 
 PROPOSAL_TEMPERATURE = 0.8
+PROPOSAL_LIMITS = (4096, 1024, 256)
+"""Tried in turn, as a server with a small window rejects a limit that does not fit it."""
+EMBEDDED_PROPOSAL_LIMIT, THINKING_PROPOSAL_LIMIT = 384, 16_000
+PROBE_ROWS = 3
 STOPPED_BY_CAP = "It stopped early, to leave enough of the cap for the held-out rows."
 
 
@@ -45,19 +54,24 @@ class SearchLog(BaseModel):
     discarded_proposals: int = 0
     changes: list[Change] = []
     notes: list[str] = []
+    removed: list[str] = []
+    """The sentences of the starting prompt that the result lacks."""
 
 
 @dataclass
 class Search:
     train: Dataset
-    model: Model
+    client: Client
     proposer: Model
     budget: int
+    judge: Client | None = None
     seed: int = 0
     demos: bool = True
     """Whether the search may add demos."""
     static: bool = False
     """Whether the winner must be one prompt that can be pasted."""
+    adds_only: bool = False
+    """Whether the instruction is the user's own, so that ours may add to it and drop nothing."""
     settings: dict[str, Any] = field(default_factory=dict)
     must_stop: Callable[[], bool] = lambda: False
     """True once further calls would eat into what the held-out rows need."""
@@ -69,10 +83,33 @@ class Search:
         self._charged: set[bytes] = set()
         self._outcomes: dict[str, dict[str, Outcome]] = {}
         self._lock = threading.Lock()
+        self._probed_calls = 1
+        self._rejection = ""
+        self.model, self.budgeted = self.client.model, self.client.through(self.complete)
 
     @property
     def left(self) -> int:
         return self.budget - self.log.calls
+
+    def calls_per_row(self, program: AnyProgram) -> int:
+        """The most that a Program makes, or what a user's module made on the first rows."""
+        return program.most_calls if isinstance(program, Program) else self._probed_calls
+
+    def calls_growth(self, program: AnyProgram) -> float:
+        """How many times more calls a user's module has made than it has predictors."""
+        if isinstance(program, Program):
+            return 1.0
+        return max(1.0, self._probed_calls / program.likely_calls)
+
+    def probe(self, program: AnyProgram) -> None:
+        """A model that cannot answer should say so here, and not from inside an optimizer."""
+        rows = self.train.examples[: 1 if isinstance(program, Program) else PROBE_ROWS]
+        calls = [len(outcome.calls) for outcome in self.evaluate([program], rows)[0]]
+        self._probed_calls = max(1, math.ceil(fmean(calls)))
+
+    def affordable(self, program: AnyProgram) -> int:
+        """How many rows the rest of the budget can run."""
+        return self.left // self.calls_per_row(program)
 
     def require(self, calls: int) -> None:
         """Refuse a step whole. One stopped halfway would take another path when resumed."""
@@ -80,17 +117,20 @@ class Search:
             raise BudgetSpent
 
     def complete(self, request: Request, model: Model | None = None) -> Reply:
-        key = hashlib.blake2b(ascii(request).encode(), digest_size=16).digest()
+        model = model or self.model
+        key = hashlib.blake2b(
+            ascii(request._replace(native=model.name)).encode(), digest_size=16
+        ).digest()
         with self._lock:
             if is_new := key not in self._charged:
                 self.require(1)
                 # A cached reply is free, so a resumed search may retrace its path under any cap.
-                if self.must_stop() and not (model or self.model).cached(request):
+                if self.must_stop() and not model.cached(request):
                     raise self._stopped_by_cap()
                 self._charged.add(key)
                 self.log.calls += 1
         try:
-            reply = (model or self.model).complete(request)
+            reply = self.client(request, model)
         except CapReachedError:
             with self._lock:
                 self.log.calls -= is_new
@@ -107,21 +147,26 @@ class Search:
             self.note(STOPPED_BY_CAP)
         return BudgetSpent()
 
-    def known(self, program: Program) -> dict[str, Outcome]:
+    def known(self, program: AnyProgram) -> dict[str, Outcome]:
         """The program's outcomes so far, by row id."""
         return self._outcomes.setdefault(program.model_dump_json(), {})
 
-    def evaluate(self, programs: Sequence[Program], rows: Sequence[Example]) -> list[list[Outcome]]:
+    def evaluate(
+        self,
+        programs: Sequence[AnyProgram],
+        rows: Sequence[Example],
+    ) -> list[list[Outcome]]:
         """Each program's outcomes on the rows, in one batch. None is worked out twice."""
         known = [self.known(program) for program in programs]
         todo = [
             (runner, outcomes, row)
             for program, outcomes in zip(programs, known, strict=True)
-            for runner in [Runner(program, self.complete, self.train)]
+            if any(row.id not in outcomes for row in rows)
+            for runner in [Runner(program, self.budgeted, self.train, self.judge)]
             for row in rows
             if row.id not in outcomes
         ]
-        self.require(sum(runner.program.most_calls for runner, _, _ in todo))
+        self.require(sum(self.calls_per_row(runner.program) for runner, _, _ in todo))
 
         def work(item: tuple[Runner, dict[str, Outcome], Example]) -> None:
             runner, outcomes, row = item
@@ -130,17 +175,41 @@ class Search:
         for_each(todo, work, min(len(todo), self.model.concurrency))
         return [[outcomes[row.id] for row in rows] for outcomes in known]
 
+    def quality(self, program: AnyProgram, rows: Sequence[Example]) -> float:
+        """The dataset's metric on these rows."""
+        return metrics.quality(self.train, rows, self.evaluate([program], rows)[0])
+
     def propose(self, messages: list[Message], schema: dict[str, Any] | None = None) -> str | None:
         """The proposer's reply without its thinking, or None if it is empty or unfinished."""
         self.log.proposals += 1
-        # A small embedded model that passes a few hundred tokens is repeating itself.
-        max_tokens = 384 if self.proposer.kind == "embedded" else 4096
         sample = self.seed * 100_000 + self.log.proposals
-        request = Request(messages, schema, PROPOSAL_TEMPERATURE, max_tokens, sample)
-        reply = self.complete(request, self.proposer)
+        for limit in self._proposal_limits():
+            request = Request(messages, schema, PROPOSAL_TEMPERATURE, limit, sample)
+            if (reply := self.complete(request, self.proposer)).finish != "rejected":
+                break
+        else:
+            self._rejection = reply.detail
         text = ParsedReply(reply.text).body if reply.finish == "stop" else ""
         self.log.discarded_proposals += not text
         return text or None
+
+    def _proposal_limits(self) -> tuple[int, ...]:
+        if self.proposer.kind == "embedded":
+            return (EMBEDDED_PROPOSAL_LIMIT,)  # A small model that goes on is repeating itself.
+        return (THINKING_PROPOSAL_LIMIT,) * self.proposer.thinks + PROPOSAL_LIMITS
+
+    def why_unchanged(self) -> str:
+        log = self.log
+        if not log.proposals or log.discarded_proposals < log.proposals:
+            return (
+                f"Nothing changed: in {log.calls} calls, no candidate beat the start on train rows."
+            )
+        if self._rejection:
+            return f"Nothing changed: the server rejected the proposer's prompt. {self._rejection}"
+        return (
+            f"Nothing changed: no usable proposal ever came (all {log.proposals} were empty "
+            "or cut off). Try a stronger --proposer-model."
+        )
 
     def shuffled_groups(self) -> list[list[Example]]:
         groups: dict[str, list[Example]] = {}
@@ -162,7 +231,9 @@ class Search:
 
     def ideal_reply(self, program: Program, row: Example) -> str | None:
         """The gold as this program should write it: a bare label, if it is held to no schema."""
-        if self.train.task.labels and not program.enforce_schema and row.expected is not None:
+        if program.answering.calls_tools and row.expected == []:
+            return None  # The gold says that no tool is called, and not what is said instead.
+        if self.train.task.labels and not program.enforce_schema and is_plain(row.expected):
             return str(row.expected)
         return self.train.ideal_reply(row)
 
@@ -175,3 +246,7 @@ class Search:
 
     def note(self, text: str) -> None:
         self.log.notes.append(text)
+
+
+def is_plain(gold: Any) -> bool:
+    return isinstance(gold, str | int | float)

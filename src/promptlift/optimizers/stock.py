@@ -1,57 +1,46 @@
-"""DSPy's own optimizers, each sized to the budget."""
+"""DSPy's own optimizers: three that are sized to the budget, and any that a user has set up."""
 
+import copy
+import inspect
 from typing import Any
 
+import dspy
 from dspy import GEPA, BootstrapFewShot, MIPROv2
-from dspy.teleprompt.gepa.instruction_proposal import InstructionProposer
-from dspy.utils.callback import BaseCallback
 
-from promptlift.optimizers.bridge import Bridge
+from promptlift import usercode
+from promptlift.errors import PromptliftError
+from promptlift.optimizers.compilation import Compilation
 from promptlift.optimizers.search import Search
-from promptlift.programs import Program
+from promptlift.programs import AnyProgram
 
 
-def bootstrap(program: Program, search: Search) -> Program:
+def bootstrap(program: AnyProgram, search: Search) -> AnyProgram:
     """BootstrapFewShot: the model's own right replies as demos, filled up with labelled rows."""
     if not search.demos:
         search.note("BootstrapFewShot only adds demos, and --no-demos forbids them.")
         return program
-    bridge = Bridge(program, search)
+    task = Compilation.of(program, search)
     rows = search.random.sample(search.train.examples, len(search.train))
-    optimizer = BootstrapFewShot(metric=bridge.metric, metric_threshold=1.0, **search.settings)
-    with bridge.compiling():
-        trainset = bridge.examples(rows[: search.left // program.most_calls])
-        bridge.best = optimizer.compile(program.module(), trainset=trainset).to_program()
-    return bridge.best
+    optimizer = BootstrapFewShot(metric=task.metric, metric_threshold=1.0, **search.settings)
+    with task.running():
+        trainset = task.examples(rows[: search.affordable(program)])
+        return task.program_of(optimizer.compile(task.module(), trainset=trainset))
+    return program
 
 
-class FullEvaluations(BaseCallback):
-    """Tells the bridge of each candidate that MIPROv2 has scored on all validation rows."""
-
-    def __init__(self, bridge: Bridge) -> None:
-        self.bridge = bridge
-
-    def on_evaluate_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
-        self.candidate = inputs["program"].to_program()
-
-    def on_evaluate_end(self, call_id: str, outputs: Any, exception: Any = None) -> None:
-        if exception is None and outputs is not None:
-            self.bridge.consider(self.candidate, outputs.score)
-
-
-def mipro(program: Program, search: Search) -> Program:
+def mipro(program: AnyProgram, search: Search) -> AnyProgram:
     """MIPROv2: a Bayesian search over proposed instructions and bootstrapped sets of demos."""
-    settings, bridge = search.settings, Bridge(program, search)
-    affordable = search.left // program.most_calls
+    settings, task = search.settings, Compilation.of(program, search)
+    affordable = search.affordable(program)
     learning, validation = search.cut(int(affordable * settings["validation_share"]))
     candidates = max(3, min(settings["candidates"], affordable // 20))
     # When no reply is right, every set of demos but two walks all the learning rows.
     learning = learning[: max(2, int(affordable * settings["bootstrap_share"] / (candidates - 2)))]
     optimizer = MIPROv2(
-        metric=bridge.metric,
+        metric=task.metric,
         metric_threshold=1.0,
-        prompt_model=bridge.lm,
-        task_model=bridge.lm,
+        prompt_model=task.proposer,
+        task_model=task.lm,
         auto=None,
         num_candidates=candidates,
         num_threads=search.model.concurrency,
@@ -59,52 +48,90 @@ def mipro(program: Program, search: Search) -> Program:
         max_labeled_demos=settings["max_labeled_demos"] * search.demos,
         seed=search.seed,
     )
-    with bridge.compiling(FullEvaluations(bridge)):
+    with task.running():
         optimizer.compile(
-            program.module(),
-            trainset=bridge.examples(learning),
-            valset=bridge.examples(validation),
+            task.module(),
+            trainset=task.examples(learning),
+            valset=task.examples(validation),
             # A repeated trial is free, so there are trials to spare and the budget ends them.
             num_trials=3 * affordable // len(validation) + 1,
             minibatch=False,
             data_aware_proposer=affordable >= 100,
-            # The module's source is the same for every task, and would tell the proposer nothing.
-            program_aware_proposer=False,
+            # Our techniques' source is the same for every task, and would tell it nothing.
+            program_aware_proposer=program.technique == "module" and affordable >= 100,
         )
-    return bridge.best
+    return task.best
 
 
-class ValidatedCandidates:
-    """Tells the bridge of each candidate that GEPA has scored on all validation rows."""
-
-    def __init__(self, bridge: Bridge) -> None:
-        self.bridge = bridge
-
-    def on_valset_evaluated(self, event: dict[str, Any]) -> None:
-        module = self.bridge.program.module()
-        for name, step in module.named_predictors():
-            step.signature = step.signature.with_instructions(event["candidate"][name])
-        self.bridge.consider(module.to_program(), event["average_score"])
-
-
-def gepa(program: Program, search: Search) -> Program:
+def gepa(program: AnyProgram, search: Search) -> AnyProgram:
     """GEPA: instructions evolved by reflection on the graders' reasons."""
-    settings, bridge = search.settings, Bridge(program, search)
-    affordable = search.left // program.most_calls
+    settings, task = search.settings, Compilation.of(program, search)
+    affordable = search.affordable(program)
     learning, validation = search.cut(int(affordable * settings["validation_share"]))
     optimizer = GEPA(
-        metric=bridge.metric,
-        reflection_lm=bridge.lm,
-        instruction_proposer=InstructionProposer(adapter=bridge.adapter),
-        reflection_minibatch_size=settings["reflection_rows"],
+        metric=task.metric,
+        reflection_lm=task.proposer,
+        instruction_proposer=task.instruction_proposer(),
+        reflection_minibatch_size=min(settings["reflection_rows"], len(learning)),
+        add_format_failure_as_feedback=program.technique == "module",
         # GEPA also counts replies that it has seen before, so the budget is what ends it.
         max_metric_calls=2 * affordable,
         num_threads=search.model.concurrency,
         seed=search.seed,
-        gepa_kwargs={"callbacks": [ValidatedCandidates(bridge)]},
     )
-    with bridge.compiling():
+    task.compares_on(validation)
+    with task.running():
         optimizer.compile(
-            program.module(), trainset=bridge.examples(learning), valset=bridge.examples(validation)
+            task.module(), trainset=task.examples(learning), valset=task.examples(validation)
         )
-    return bridge.best
+    return task.best
+
+
+def given(optimizer: Any, program: AnyProgram, search: Search) -> AnyProgram:
+    """A user's own optimizer, with its own settings, on the train rows."""
+    task, name = Compilation.of(program, search), type(optimizer).__name__
+    optimizer = with_metered_lms(optimizer, task)
+    rows = search.random.sample(search.train.examples, len(search.train))
+    examples = task.examples(rows)
+    for example, row in zip(examples, rows, strict=True):
+        for column in row.columns.keys() - example.keys():  # Its own metric may read any of them.
+            example[column] = row.columns[column]
+    try:
+        with task.running():
+            return task.program_of(optimizer.compile(task.module(), trainset=examples))
+    except (AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = usercode.failure(error, quote=not search.train.private)
+        raise PromptliftError(f"{name} raised {cause}. Check its settings.") from error
+    search.note(
+        f"The budget of {search.budget:,} calls ended {name} early, so this is the best candidate "
+        "that it had scored. Raise --budget to let it finish."
+    )
+    return task.best
+
+
+def with_metered_lms(optimizer: Any, task: Compilation) -> Any:
+    """A copy whose own LMs pass the gateway, and which has the run's metric if it had none."""
+
+    def metered(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: metered(each) for key, each in value.items()}
+        return task.search.client.pool.metered(value) if isinstance(value, dspy.BaseLM) else value
+
+    optimizer = copy.copy(optimizer)
+    vars(optimizer).update(metered(vars(optimizer)))
+    if getattr(optimizer, "metric", True) is None:
+        optimizer.metric = lambda gold, pred, trace=None: task.metric(gold, pred).score
+    return optimizer
+
+
+def check_given(optimizer: Any) -> None:
+    name, compile = type(optimizer).__name__, getattr(optimizer, "compile", None)
+    if inspect.isclass(optimizer) or not callable(compile):
+        raise PromptliftError(
+            f"{optimizer!r} is no optimizer. Give a name, or an object such as dspy.SIMBA(...)."
+        )
+    if "trainset" not in inspect.signature(compile).parameters:
+        raise PromptliftError(
+            f"{name} takes no `trainset`, so it cannot be kept from the held-out rows. Compile "
+            "with it yourself, on `load_dataset(...).train`, and `compare` the result."
+        )

@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, Self
+from typing import Any, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
 from promptlift.files import errors_about
 from promptlift.grading import check_options
+from promptlift.programs.base import BaseProgram, holding
 from promptlift.programs.contrast import faulty
 from promptlift.programs.reasoning import reasoning_of
-from promptlift.programs.render import PLACEHOLDER, fill
-from promptlift.yaml_files import read_yaml, to_yaml
-
-if TYPE_CHECKING:
-    import dspy
+from promptlift.programs.render import PLACEHOLDER, fill, placeholders_in
+from promptlift.yaml_files import read_yaml
 
 Role = Literal["system", "user", "assistant"]
 
@@ -27,7 +25,7 @@ class Turn(TypedDict):
 
 
 class Demo(TypedDict):
-    values: dict[str, str]
+    values: dict[str, Any]
     reply: str
     group: NotRequired[str]
 
@@ -54,6 +52,10 @@ class Stage(BaseModel):
     notes_schema: dict[str, Any] | None = None
     spans: Spans | None = None
     """If set, the reply labels spotted phrases, and code puts them in the answer's form."""
+    calls_tools: bool = False
+    """Whether it is offered tools natively. A demo's reply is then a list of calls, as JSON."""
+    keep: list[str] = []
+    """Texts of the instruction that every rewording of it holds word for word."""
     demos: list[Demo] = []
     retrieve: int = Field(default=0, ge=0)
     """If set, `demos` is a pool, and each input gets this many of its nearest."""
@@ -92,13 +94,18 @@ class Stage(BaseModel):
     @property
     def placeholders(self) -> set[str]:
         texts = [self.instruction, *(turn["content"] for turn in self.turns)]
-        return {found[1] or found[2] for text in texts for found in PLACEHOLDER.finditer(text)}
+        return {name for text in texts for name in placeholders_in(text)}
 
     def reworded(self, instruction: str) -> Self:
-        """With another instruction. A placeholder that it dropped is put back at its end."""
-        kept = {found[1] or found[2] for found in PLACEHOLDER.finditer(instruction)}
+        """With another instruction. A kept text or a placeholder that it dropped is put back."""
+        instruction = holding(instruction, self.keep)
+        held = placeholders_in(instruction)
         own = {found[1] or found[2]: found[0] for found in PLACEHOLDER.finditer(self.instruction)}
-        dropped = [spelling for name, spelling in own.items() if name not in kept]
+        dropped = [
+            spelling if name == "input" else f"{name}: {spelling}"
+            for name, spelling in own.items()
+            if name not in held
+        ]
         return self.model_copy(update={"instruction": "\n\n".join([instruction, *dropped])})
 
     def with_texts(self, change: Callable[[str], str]) -> Self:
@@ -112,15 +119,15 @@ class Stage(BaseModel):
 
     def _contrasted(self, demo: Demo) -> Demo:
         values, sound = demo["values"], reasoning_of(demo["reply"])
-        garbled = faulty(sound, values["input"])
+        garbled = faulty(sound, values["input"]) if isinstance(values["input"], str) else sound
         if "faulty" in values or garbled == sound:
             return demo
         values = {**values, "faulty": garbled}
         return {**demo, "values": {**values, "input": fill(self.contrast, values)}}
 
 
-class Program(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Program(BaseProgram):
+    """A prompt or a technique: stages of messages, and a flow that calls them."""
 
     format: Literal[1] = 1
     technique: str = "direct"
@@ -135,11 +142,18 @@ class Program(BaseModel):
     headline: str = "exact_match"
     labels: list[Any] | None = None
     """With `headline`, how a flow reads answers where there is no dataset to say."""
+    inputs: list[str] = ["input"]
+    """The names of the inputs that make up `{input}`."""
+    variables: list[str] = []
+    """The other placeholders that each row fills."""
+    images: list[str] = []
+    """The inputs that are images, so that text in them is a path or an address."""
     tools: list[str] = []
+    """The functions that its flow may run."""
+    tool_definitions: list[dict[str, Any]] = []
+    """What a stage that calls tools is offered, where the row brings none of its own."""
     temperature: float = Field(default=0.0, ge=0)
     max_tokens: int = Field(default=1024, ge=1)
-    fitted_on: list[str] = []
-    """Fingerprints of the rows that shaped it. It is never reported on them."""
 
     @property
     def last_stage(self) -> str:
@@ -160,8 +174,26 @@ class Program(BaseModel):
     def is_single_call(self) -> bool:
         return self.flow == "chain" and len(self.stages) == 1
 
-    def changed(self, **fields: Any) -> Self:
-        return self.model_copy(update=fields)
+    @property
+    def instructions(self) -> dict[str, str]:
+        return {name: stage.instruction for name, stage in self.stages.items()}
+
+    @property
+    def demo_values(self) -> list[dict[str, Any]]:
+        return [demo["values"] for stage in self.stages.values() for demo in stage.demos]
+
+    @property
+    def texts(self) -> list[str]:
+        turns = (turn["content"] for stage in self.stages.values() for turn in stage.turns)
+        return [*self.instructions.values(), *turns]
+
+    def with_instruction(self, name: str, instruction: str) -> Self:
+        return self.with_stage(name, self.stages[name].reworded(instruction))
+
+    def keeping(self, name: str, texts: list[str]) -> Self:
+        stage = self.stages[name]
+        keep = list(dict.fromkeys(stage.keep + texts))
+        return self.with_stage(name, stage.model_copy(update={"keep": keep}))
 
     def with_stage(self, name: str, stage: Stage) -> Self:
         return self.changed(stages={**self.stages, name: stage})
@@ -170,12 +202,6 @@ class Program(BaseModel):
         stages = {name: stage.with_texts(change) for name, stage in self.stages.items()}
         return self.changed(stages=stages)
 
-    def module(self) -> "dspy.Module":
-        """The program as a callable DSPy module, with one named predictor a stage."""
-        from promptlift.programs.techniques import build
-
-        return build(self)
-
     @classmethod
     def load(cls, path: str | Path) -> Self:
         program = read_yaml(Path(path), cls)
@@ -183,10 +209,3 @@ class Program(BaseModel):
             with errors_about(path):
                 check_options([], {"schema": schema})
         return program
-
-    def to_yaml(self) -> str:
-        always = self.model_dump(include={"format", "technique", "temperature", "max_tokens"})
-        return to_yaml(always | self.model_dump(exclude_defaults=True))
-
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        return self  # Frozen, and DSPy copies a module for every candidate.

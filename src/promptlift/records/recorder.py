@@ -5,13 +5,23 @@ import threading
 from dataclasses import fields
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from promptlift.data import Example
 from promptlift.measure.outcome import Outcome
 from promptlift.models.call import Message
+from promptlift.programs.attempt import written
 from promptlift.records.store import ROW_TABLES, Store
 
 BATCH = 1000
 EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
+to_json = json.JSONEncoder(default=lambda value: to_jsonable_python(value, fallback=str)).encode
+
+
+def stored(row: Example) -> str:
+    """A row in memory may hold any object, which is kept as JSON or else as its text."""
+    record = {name: value for name in EXAMPLE_FIELDS if (value := getattr(row, name))}
+    return to_json(record | {"id": row.id, "input": row.input, "expected": row.expected})
 
 
 class Recorder:
@@ -19,12 +29,11 @@ class Recorder:
 
     def __init__(self, store: Store, run_id: str, examples: list[Example]) -> None:
         self.store, self.run_id = store, run_id
-        self.numbers: dict[tuple[str, str], int] = {}
+        self.numbers: dict[tuple[str, str] | str, int] = {}
         self.messages: list[tuple[Any, ...]] = []
         self.outcomes: list[tuple[Any, ...]] = []
         self.lock = threading.Lock()
-        records = ({name: getattr(row, name) for name in EXAMPLE_FIELDS} for row in examples)
-        rows = [(run_id, position, json.dumps(record)) for position, record in enumerate(records)]
+        rows = [(run_id, position, stored(row)) for position, row in enumerate(examples)]
         store.write(
             *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
             ("INSERT INTO examples VALUES (?, ?, ?)", rows),
@@ -37,12 +46,14 @@ class Recorder:
                 "reason": outcome.reason,
                 "scores": outcome.scores,
                 "tokens": outcome.tokens,
+                "cost": outcome.cost,
+                "seconds": outcome.seconds,
                 "trace": outcome.trace,
                 "calls": [
                     (
                         c.stage,
                         list(map(self._number, c.request.messages)),
-                        c.reply.text,
+                        written(c.reply),
                         c.reply.finish,
                     )
                     for c in outcome.calls
@@ -59,10 +70,13 @@ class Recorder:
             self._write()
 
     def _number(self, message: Message) -> int:
-        key = (message["role"], message["content"])
+        is_plain = len(message) == 2 and isinstance(message["content"], str)
+        key = (message["role"], message["content"]) if is_plain else json.dumps(message)
         if key not in self.numbers:
             self.numbers[key] = len(self.numbers)
-            self.messages.append((self.run_id, self.numbers[key], json.dumps(key)))
+            self.messages.append(
+                (self.run_id, self.numbers[key], json.dumps(key) if is_plain else key)
+            )
         return self.numbers[key]
 
     def _write(self) -> None:

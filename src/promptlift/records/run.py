@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, SerializationInfo, field_serializer
+from pydantic import BaseModel, field_serializer
 
 from promptlift.data import Task
 from promptlift.data.dataset import About, ConstantScore
@@ -16,17 +16,15 @@ from promptlift.measure.summary import Figures
 from promptlift.optimizers import SearchLog
 from promptlift.options import Job, Kind
 from promptlift.paths import home
-from promptlift.programs import Program, Stage
+from promptlift.programs import AnyProgram
 
-WHOLE = "whole"
-"""The context in which a run's JSON keeps what is private. Only the store asks for it."""
 HOW_TO_RESUME = " The same command resumes it."
-WITHHELD = "(withheld, as the dataset is private)"
 
 
 class DatasetRecord(BaseModel):
     name: str
     content_hash: str
+    grading_hash: str | None = None
     rows: int
     train: int
     held_out: int
@@ -50,35 +48,22 @@ class Arm(Figures):
     name: str
     origin: str
     model: ModelRecord
-    program: Program
+    program: AnyProgram
     gain: Estimate | None = None
     threshold: float | None = None
     p_value: float | None = None
+    """Only runs of format 1 have one."""
     verdict: Verdict | None = None
     efficient: bool = False
     """No other arm has both higher quality and fewer tokens."""
+    served_by: list[str] = []
+    """The models that the server named in its replies."""
     search: SearchLog | None = None
     wording: Wording | None = None
 
-    def without_rows(self) -> Self:
-        """Less all that is or may quote a row: demos, replies, and whatever a search wrote."""
-        arm, program = self.model_copy(deep=True), self.program
-        if program.fitted_on or any(stage.demos for stage in program.stages.values()):
-            # Built anew from what is known to be safe, so that no later field can leak.
-            settings = program.model_dump(include={"technique", "temperature", "max_tokens"})
-            stages = dict.fromkeys(program.stages, Stage(instruction=WITHHELD))
-            arm.program = Program(stages=stages, **settings)
-        if arm.labels:
-            arm.labels.confusion = {}
-        if arm.search:
-            arm.search.notes = []
-            for change in arm.search.changes:
-                change.what = WITHHELD
-        return arm
-
 
 class Run(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     run_id: str
     kind: Kind
     status: Literal["complete", "incomplete"] = "incomplete"
@@ -90,6 +75,8 @@ class Run(BaseModel):
     cached: int = 0
     tokens: int = 0
     cost: float | None = None
+    saved: float = 0.0
+    """Dollars that the providers' own caching of prompts saved."""
     seconds: float = 0.0
     winner: str | None = None
     conclusion: str = "The run has not finished." + HOW_TO_RESUME
@@ -110,16 +97,6 @@ class Run(BaseModel):
     @field_serializer("constant_score", when_used="json-unless-none")
     def _name_its_fields(self, constant: ConstantScore) -> dict[str, Any]:
         return constant._asdict()
-
-    @field_serializer("results", when_used="json")
-    def _keep_rows_private(self, arms: list[Arm], info: SerializationInfo) -> list[Arm]:
-        return arms if info.context == WHOLE else self.shareable().results
-
-    def shareable(self) -> Self:
-        """The run as it may be shown. Its JSON is always this."""
-        if not self.dataset.private:
-            return self
-        return self.model_copy(update={"results": [arm.without_rows() for arm in self.results]})
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, or the winner."""

@@ -1,10 +1,10 @@
 """The run store: one SQLite file that holds every run, with its rows and replies."""
 
+import copy
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from promptlift.data import Example
 from promptlift.database import connect
@@ -12,7 +12,11 @@ from promptlift.errors import PromptliftError
 from promptlift.files import write_whole
 from promptlift.models.call import Message
 from promptlift.paths import home
-from promptlift.records.run import WHOLE, Arm, Run
+from promptlift.records import privacy
+from promptlift.records.replies import RowScore as RowScore
+from promptlift.records.replies import StoredCall
+from promptlift.records.replies import StoredOutcome as StoredOutcome
+from promptlift.records.run import Arm, Run
 
 MIGRATIONS = [
     """
@@ -32,45 +36,16 @@ Rows = dict[str, list[tuple[Any, ...]]]
 CHECK_SUFFIX = "-check"
 
 
-class RowScore(NamedTuple):
-    """One arm on one row, over its repeats."""
-
-    quality: float
-    errors: int
-    answers: int
-    """How many different answers the repeats gave."""
-
-
-@dataclass
-class StoredCall:
-    stage: str
-    messages: list[Message]
-    reply: str
-    finish: str
-
-
-@dataclass
-class StoredOutcome:
-    quality: float
-    error: str | None
-    output: str
-    reason: str
-    scores: dict[str, float]
-    tokens: int
-    trace: dict[str, Any]
-    calls: list[StoredCall]
-
-    @property
-    def reply(self) -> str:
-        """The answer or, where there was none, what the model last wrote."""
-        return self.output or "".join(call.reply for call in self.calls[-1:])
-
-
 class Store:
-    """Arms are numbered as in `Run.results`, and rows by their position among those scored."""
+    """Arms are numbered as in `Run.results`, and rows by their position among those scored.
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or home()
+    Of a private run it gives only figures, unless it is asked to `reveal` all. That is for code
+    which works on a run, and never for what is shown.
+    """
+
+    def __init__(self, folder: Path | None = None, *, reveal: bool = False) -> None:
+        self.folder, self.reveal = folder or home(), reveal
+        self._private: dict[str, bool] = {}
         self.db = connect(self.folder / "runs.sqlite", MIGRATIONS)
 
     def __enter__(self) -> Self:
@@ -78,6 +53,19 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.db.close()
+
+    @property
+    def revealing(self) -> Self:
+        """The same store, with nothing withheld."""
+        store = copy.copy(self)
+        store.reveal = True
+        return store
+
+    def withholds(self, run_id: str) -> bool:
+        if run_id not in self._private:
+            query = "SELECT json_extract(record, '$.dataset.private') FROM runs WHERE id = ?"
+            self._private[run_id] = any(self.db.execute(query, (run_id,)).fetchone() or ())
+        return self._private[run_id] and not self.reveal
 
     def write(self, *statements: tuple[str, list[tuple[Any, ...]]]) -> None:
         """Run the statements on their rows, all or none."""
@@ -88,7 +76,7 @@ class Store:
             self.db.execute("COMMIT")
 
     def save(self, run: Run) -> None:
-        record = run.model_dump(mode="json", context=WHOLE)
+        record = run.model_dump(mode="json")
         row = (run.run_id, run.created.isoformat(), json.dumps(record))
         self.write(("REPLACE INTO runs VALUES (?, ?, ?)", [row]))
 
@@ -133,7 +121,7 @@ class Store:
     def runs(self) -> list[Run]:
         """The newest first."""
         found = self.db.execute("SELECT record FROM runs ORDER BY created DESC")
-        return [Run.model_validate(json.loads(record)) for (record,) in found]
+        return [self._run(record) for (record,) in found]
 
     def load(self, run_id: str) -> Run:
         """The run with this id, or the `latest`, which a check does not displace."""
@@ -143,7 +131,7 @@ class Store:
         )
         if not (found := self.db.execute(query, (run_id,)).fetchone()):
             raise PromptliftError(f"There is no run {run_id!r} in {home()}. See `promptlift runs`.")
-        return Run.model_validate(json.loads(found[0]))
+        return self._run(found[0])
 
     def examples(self, run_id: str, positions: list[int] | None = None) -> list[Example]:
         """The rows that a run scored, or those at the given positions."""
@@ -153,7 +141,8 @@ class Store:
         else:
             query = "SELECT record FROM examples WHERE run = ? AND position = ?"
             records = [self.db.execute(query, (run_id, at)).fetchone() for at in positions]
-        return [Example(**json.loads(record)) for (record,) in records]
+        rows = (Example(**json.loads(record)) for (record,) in records)
+        return list(map(privacy.shown_example, rows) if self.withholds(run_id) else rows)
 
     def scores(self, run_id: str, arm: int) -> dict[int, RowScore]:
         found = self.db.execute(
@@ -198,13 +187,15 @@ class Store:
                 for stage, numbers, *reply in record["calls"]
             ]
             outcomes.append(StoredOutcome(quality, error, **record))
-        return outcomes
+        return list(map(privacy.shown_outcome, outcomes)) if self.withholds(run_id) else outcomes
 
     def worst_repeat(self, run_id: str, arm: int, position: int) -> StoredOutcome:
         return min(self.outcomes(run_id, arm, position), key=lambda each: each.quality)
 
     def worst(self, run: Run, arm: Arm, count: int) -> list[tuple[Example, StoredOutcome]]:
         """An arm's lowest-scoring rows, each with its worst repeat."""
+        if self.withholds(run.run_id):
+            return []
         number = run.results.index(arm)
         scores = self.scores(run.run_id, number)
         failed = sorted((at for at in scores if scores[at].quality < 1), key=scores.__getitem__)
@@ -213,14 +204,12 @@ class Store:
             for at, example in zip(failed, self.examples(run.run_id, failed[:count]), strict=False)
         ]
 
-    def count_picks(self, held_out: str, contest: str | None) -> int:
-        """Count the sets of arms that these rows have judged, with the given one if any."""
-        if contest:
-            self.write(("INSERT OR IGNORE INTO picks VALUES (?, ?)", [(held_out, contest)]))
-        query = "SELECT count(*) FROM picks WHERE held_out = ?"
-        return self.db.execute(query, (held_out,)).fetchone()[0]
+    def _run(self, record: str) -> Run:
+        run = Run.model_validate(json.loads(record))
+        return run if self.reveal else privacy.shown_run(run)
 
     def _message(self, run_id: str, number: int) -> Message:
         query = "SELECT record FROM messages WHERE run = ? AND number = ?"
-        role, content = json.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
-        return {"role": role, "content": content}
+        record = json.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
+        # A plain message is stored as its role and its text.
+        return record if isinstance(record, dict) else {"role": record[0], "content": record[1]}

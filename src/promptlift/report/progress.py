@@ -41,6 +41,9 @@ class ProgressBar(Watcher):
     def advance(self) -> None:
         self.bar.advance(self.task)
 
+    def note(self, line: str) -> None:
+        self.bar.console.out(line, highlight=False)
+
 
 class ProgressLines(Watcher):
     """A line now and then, for a log."""
@@ -63,6 +66,9 @@ class ProgressLines(Watcher):
             self.shown = now
             left = timedelta(seconds=round((now - self.started) / done * (self.total - done)))
             self.screen.line(f"{self.phase}: {done:,} of {self.total:,}, about {left} left")
+
+    def note(self, line: str) -> None:
+        self.screen.line(line)
 
 
 def progress() -> ProgressBar | ProgressLines:

@@ -30,6 +30,8 @@ def show_setting(screen: Screen, experiment: Experiment) -> None:
         f"Dataset: {dataset.name}, {len(dataset.train):,} train and {len(dataset.held_out):,} "
         f"held-out rows, graded by {dataset.headline}"
     )
+    if dataset.about.public and dataset.about.licence:
+        screen.line(f"Licence: {dataset.about.licence}. Paper: {dataset.about.paper}", "dim")
     for line in dataset.inferred:
         screen.line(f"Inferred: {line}", "dim")
     for problem in dataset.problems:
@@ -38,7 +40,6 @@ def show_setting(screen: Screen, experiment: Experiment) -> None:
 
 
 def show_run(screen: Screen, run: Run) -> None:
-    run = run.shareable()
     if run.status == "complete":
         show_arms(screen, run)
         show_details(screen, run)
@@ -146,12 +147,14 @@ def show_searches(screen: Screen, run: Run) -> None:
             )
         for note in search.notes:
             screen.line(f"  {note}")
+        for sentence in search.removed:
+            screen.line(f"  Removed: {sentence}", "yellow")
 
 
 def show_winner(screen: Screen, run: Run) -> None:
     baseline, winner = run.results[0], run.arm()
     screen.line()
-    if winner.search and baseline.program.technique == "prompt":
+    if winner.search and baseline.program.technique in ("prompt", "module"):
         screen.line(f"Winning prompt ({winner.name}), as changes to yours:", "bold")
         for line in prompt_diff(baseline.program, winner.program):
             screen.line(line, DIFF_STYLES.get(line[:1], ""))

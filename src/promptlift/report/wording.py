@@ -47,9 +47,16 @@ def totals(calls: int, cached: int, tokens: int, cost: float | None) -> str:
 
 
 def spending(run: Run) -> str:
-    return f"{totals(run.calls, run.cached, run.tokens, run.cost)}, {run.seconds:,.1f} s"
+    saved = f" ({dollars(run.saved)} saved by the provider's cache)" if run.saved > 0 else ""
+    return f"{totals(run.calls, run.cached, run.tokens, run.cost)}{saved}, {run.seconds:,.1f} s"
 
 
 def forecast(plan: Plan) -> str:
     cost = dollars(plan.cost) if plan.cost is None else f"about {dollars(plan.cost)}"
-    return f"up to {counted(plan.calls, 'call')}, about {plan.tokens:,} tokens, {cost}"
+    rest = f"{counted(plan.calls, 'call')}, about {plan.tokens:,} tokens, {cost}"
+    if plan.calls_known:
+        return f"up to {rest}"
+    return (
+        f"about {rest}, if each predictor is called once. Your program's calls for a row are not "
+        "known beforehand, but the caps hold"
+    )

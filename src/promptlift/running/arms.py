@@ -13,26 +13,28 @@ from promptlift.optimizers import OPTIMIZERS, Preset, SearchLog, preset
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.options import Job, OptimizerOptions
 from promptlift.phrasing import clip
-from promptlift.programs import Program, from_prompt, from_technique
+from promptlift.programs import AnyProgram, Program, UserProgram, from_prompt, from_technique
 from promptlift.programs.library import expand_techniques
-from promptlift.programs.tools import find_tools, load_tools
+from promptlift.running.given import Given
+from promptlift.running.models import ChosenModel
+from promptlift.running.requests import ready_to_send
 
 BASELINE = "baseline"
-SERVER_TOKENS = 1024
-EMBEDDED_TOKENS = 384
 
 
 @dataclass
 class PlannedArm:
     name: str
     origin: str
-    """The technique or the file that it comes from."""
-    program: Program
+    """The technique, the file or the code that it comes from."""
+    program: AnyProgram
     model: Model
     optimizer: Preset | None = None
     static: bool = False
     demos: bool = True
     log: SearchLog | None = None
+    has_default_limit: bool = False
+    """Whether we chose its `max_tokens`, and so may raise it for a model that thinks."""
 
     @property
     def needs_train_rows(self) -> bool:
@@ -46,56 +48,77 @@ class PlannedArm:
         return budget if self.optimizer else min(budget, preparation_calls(self.program))
 
 
-def entries_for(job: Job, dataset: Dataset, models: list[Model]) -> list[PlannedArm]:
+def plan_arms(
+    job: Job, given: Given, dataset: Dataset, models: list[ChosenModel]
+) -> list[PlannedArm]:
     """The job's arms, the baseline first."""
     if len(models) > 1 and job.kind != "compare":
         raise PromptliftError(f"`{job.kind}` takes one --model. `compare` takes several.")
-    for path in job.tools:
-        load_tools(path)
-    entries = [entry for model in models for entry in Lineup(job, dataset, model).entries()]
-    find_tools([name for entry in entries for name in entry.program.tools])
-    if job.kind == "compare" and len(entries) < 2:
-        raise PromptliftError("There is nothing to compare. Add --techniques, --prompt or --model.")
+    arms = [arm for model in models for arm in ArmsOnModel(job, given, dataset, model).arms()]
+    if job.kind == "compare" and len(arms) < 2:
+        raise PromptliftError(
+            "There is nothing to compare. Add --techniques, --prompt, --program or --model."
+        )
     taken = Counter[str]()
-    for entry in entries:
-        name = entry.name if len(models) == 1 else f"{entry.name}@{entry.model.name}"
+    for arm in arms:
+        name = arm.name if len(models) == 1 else f"{arm.name}@{arm.model.name}"
         taken[name] += 1
-        entry.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
-    return entries
+        arm.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
+    return arms
 
 
-class Lineup:
+class ArmsOnModel:
     """The programs that a job names, as arms on one model."""
 
-    def __init__(self, job: Job, dataset: Dataset, model: Model) -> None:
-        self.job, self.dataset, self.model = job, dataset, model
-        self.prompts = self._prompts()
-        self.saved = [self._entry(path, Program.load(path), is_saved=True) for path in job.program]
+    def __init__(self, job: Job, given: Given, dataset: Dataset, model: ChosenModel) -> None:
+        self.job, self.given, self.dataset, self.model = job, given, dataset, model
+        enforce = job.enforce_schema or bool(job.schema_file)
+        self.prompts = [
+            self._arm(origin, from_prompt(text, dataset, enforce_schema=enforce))
+            for origin, text in given.prompts
+        ]
+        self.saved = [self._arm(*each, is_saved=True) for each in given.programs]
         self.techniques = self._techniques(job.technique or default_techniques(job, dataset))
-        [self.direct] = self._techniques(["direct"])
+        code = [arm for arm in self.saved if isinstance(arm.program, UserProgram)]
+        self.own = self.prompts + code
+        """What the user ships. The first is the baseline."""
 
-    def entries(self) -> list[PlannedArm]:
+    def arms(self) -> list[PlannedArm]:
         kinds = {"benchmark": self._benchmark, "compare": self._compare, "optimize": self._optimize}
         return kinds[self.job.kind]()
 
     def _benchmark(self) -> list[PlannedArm]:
         only = self._only()
-        return [replace(only, name=BASELINE) if only.origin == "direct" or self.prompts else only]
+        return [replace(only, name=BASELINE) if only.origin == "direct" or self.own else only]
 
     def _compare(self) -> list[PlannedArm]:
-        baseline = replace((self.prompts or [self.direct])[0], name=BASELINE)
-        rivals = self.saved + self._rivals(self.techniques)
+        first = (self.own or self._techniques(["direct"]))[0]
+        rivals = [arm for arm in self.saved if arm is not first] + self._rivals(self.techniques)
+        baseline = replace(first, name=BASELINE)
         return [baseline, *self.prompts[1:], *(held_like(baseline, each) for each in rivals)]
 
     def _optimize(self) -> list[PlannedArm]:
         start = self._only()
-        baseline = replace((self.prompts or self.saved or [self.direct])[0], name=BASELINE)
+        if start.program.technique == "function":
+            raise PromptliftError(
+                f"{start.origin} is a function, which has no prompt that an optimizer can reach. "
+                "It can be measured and checked. To optimize it, write it as a dspy.Module."
+            )
+        if not start.program.instructions:
+            raise PromptliftError(
+                f"{start.origin} has no predictor to optimize. Keep each dspy.Predict as an "
+                "attribute of the module."
+            )
+        first = (self.prompts or self.saved or self._techniques(["direct"]))[0]
+        baseline = replace(first, name=BASELINE)
         beside = self._rivals(self._techniques(self.job.beside))
-        rivals = [held_like(baseline, each) for each in beside]
-        return [baseline, *rivals, *searches_from(start, self.job)]
+        searches = searches_from(replace(start, program=frozen(start.program, self.job)), self.job)
+        if start is first:
+            baseline.program = searches[0].program
+        return [baseline, *(held_like(baseline, each) for each in beside), *searches]
 
     def _only(self) -> PlannedArm:
-        first, *others = self.prompts + self.saved + self.techniques or [self.direct]
+        first, *others = self.prompts + self.saved + self.techniques or self._techniques(["direct"])
         if others:
             raise PromptliftError(
                 f"`{self.job.kind}` takes one --technique, --prompt or --program. "
@@ -104,46 +127,48 @@ class Lineup:
         return first
 
     def _rivals(self, techniques: list[PlannedArm]) -> list[PlannedArm]:
-        """`direct` is a rival only where a prompt has taken its place as the baseline."""
-        return [each for each in techniques if self.prompts or each.origin != "direct"]
-
-    def _prompts(self) -> list[PlannedArm]:
-        job = self.job
-        enforce = job.enforce_schema or bool(job.schema_file)
-        texts = [(path, read_prompt(path)) for path in job.prompt]
-        texts += [("prompt", text) for text in job.prompt_text]
-        return [
-            self._entry(origin, from_prompt(text, self.dataset, enforce_schema=enforce))
-            for origin, text in texts
-        ]
+        """`direct` is a rival only where the user's own has taken its place as the baseline."""
+        return [each for each in techniques if self.own or each.origin != "direct"]
 
     def _techniques(self, names: list[str]) -> list[PlannedArm]:
-        expanded = expand_techniques(names)
-        return [self._entry(name, from_technique(name, self.dataset)) for name in expanded]
+        return [
+            self._arm(name, from_technique(name, self.dataset, self.given.functions))
+            for name in expand_techniques(names)
+        ]
 
-    def _entry(self, origin: str, program: Program, is_saved: bool = False) -> PlannedArm:
-        job = self.job
-        default = program.max_tokens if is_saved else reply_limit(self.dataset, self.model)
-        temperature = program.temperature if job.temperature is None else job.temperature
-        program = program.changed(max_tokens=job.max_tokens or default, temperature=temperature)
-        return PlannedArm(Path(origin).stem, Path(origin).name, program, self.model)
+    def _arm(self, origin: str, program: AnyProgram, is_saved: bool = False) -> PlannedArm:
+        own_limit = program.max_tokens if is_saved else None
+        ready = ready_to_send(program, own_limit, self.job, self.given, self.dataset, self.model)
+        arm = PlannedArm(Path(origin).stem, Path(origin).name, ready, self.model.model)
+        chosen = self.job.max_tokens or own_limit or self.model.settings.get("max_tokens")
+        arm.has_default_limit = not chosen
+        return arm
 
 
 def held_like(baseline: PlannedArm, rival: PlannedArm) -> PlannedArm:
     """With the baseline's enforcement, or the comparison would measure formatting."""
-    if rival.program.enforce_schema == baseline.program.enforce_schema:
+    ours, theirs = rival.program, baseline.program
+    if not (isinstance(ours, Program) and isinstance(theirs, Program)):
         return rival
-    enforcement = baseline.program.model_dump(include={"enforce_schema", "answer_schema"})
-    return replace(rival, program=rival.program.changed(**enforcement))
+    if ours.enforce_schema == theirs.enforce_schema:
+        return rival
+    enforcement = theirs.model_dump(include={"enforce_schema", "answer_schema"})
+    return replace(rival, program=ours.changed(**enforcement))
 
 
-def read_prompt(path: str) -> str:
-    if not os.path.exists(path):  # noqa: PTH110 - Path's fails on a long text.
-        raise PromptliftError(
-            f"There is no prompt file {clip(path, 200)!r}. Give the path of one or, from Python, "
-            "the prompt itself as prompt_text."
-        )
-    return read_text(Path(path))
+def frozen(program: AnyProgram, job: Job) -> AnyProgram:
+    """The program with each `--keep` text frozen in the instructions that hold it."""
+    for entry in job.keep:
+        is_file = os.path.isfile(entry)  # noqa: PTH113 - Path's fails on a long text.
+        text = (read_text(Path(entry)) if is_file else entry).strip()
+        if not (text and any(text in own for own in program.texts)):
+            raise PromptliftError(
+                f"--keep {clip(entry)!r} is not in the prompt word for word. Copy the text from "
+                "the prompt, or give a file that holds it."
+            )
+        for name, instruction in program.instructions.items():
+            program = program.keeping(name, [text]) if text in instruction else program
+    return program
 
 
 def searches_from(start: PlannedArm, job: Job) -> list[PlannedArm]:
@@ -155,7 +180,7 @@ def searches_from(start: PlannedArm, job: Job) -> list[PlannedArm]:
     return [
         replace(
             start,
-            name=each.name or Path(each.algo).stem,
+            name=each.name or optimizer_name(each.algo),
             optimizer=preset(each.algo),
             static=job.static if each.static is None else each.static,
             demos=job.demos if each.demos is None else each.demos,
@@ -164,16 +189,12 @@ def searches_from(start: PlannedArm, job: Job) -> list[PlannedArm]:
     ]
 
 
+def optimizer_name(algo: object) -> str:
+    return Path(algo.rpartition(".py:")[2]).stem if isinstance(algo, str) else type(algo).__name__
+
+
 def default_techniques(job: Job, dataset: Dataset) -> list[str]:
     if job.kind != "compare" and dataset.task.technique:
         return [] if job.program or job.prompt or job.prompt_text else [dataset.task.technique]
     has_rivals = job.program or len(job.model) > 1 or len(job.prompt + job.prompt_text) > 1
     return ["literature"] if job.kind == "compare" and not has_rivals else []
-
-
-def reply_limit(dataset: Dataset, model: Model) -> int:
-    """Room for the longest train gold. A server's model may think first, so it gets more."""
-    longest = max((len(str(row.expected)) for row in dataset.train), default=0)
-    if model.kind == "embedded":
-        return dataset.task.max_tokens or max(EMBEDDED_TOKENS, longest)
-    return max(SERVER_TOKENS, dataset.task.max_tokens or 0, min(longest, 8 * SERVER_TOKENS))

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from promptlift.errors import PromptliftError
 from promptlift.models import Ledger
 from promptlift.options import Job
-from promptlift.paths import home
+from promptlift.paths import home, make_folder
 from promptlift.records.run import Run
 from promptlift.records.store import Store
 from promptlift.running.experiment import Experiment, Watcher, new_run_id
@@ -80,7 +80,7 @@ class Progress(Watcher):
 
 
 class JobQueue:
-    """Runs take turns: DSPy is silenced process-wide, and the embedded model takes every core."""
+    """Runs take turns, as the embedded model takes every core."""
 
     def __init__(self) -> None:
         self._worker = ThreadPoolExecutor(max_workers=1)
@@ -146,12 +146,13 @@ class JobQueue:
         experiment = held.enter_context(Experiment(job, ledger=ledger, run_id=run_id))
         if experiment.plan.needs_confirmation and not confirmed:
             raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
+        experiment.is_confirmed = confirmed
         if experiment.missing_key:
             raise experiment.missing_key
         with Store() as store:
             store.save(experiment.blank_run())
         progress = Progress(experiment, ledger)
-        progress.future = self._worker.submit(carry_out, progress)
+        progress.future = self._worker.submit(run_queued, progress)
         self._active[run_id] = progress
         resources = held.pop_all()
         progress.future.add_done_callback(lambda _: resources.close())
@@ -159,7 +160,7 @@ class JobQueue:
 
 def run_lock(run_id: str) -> FileLock:
     """Held while a run is queued or under way. The system frees it if the server is killed."""
-    return FileLock(home() / "locks" / run_id, LOCK_SECONDS, thread_local=False)
+    return FileLock(make_folder(home() / "locks") / run_id, LOCK_SECONDS, thread_local=False)
 
 
 def is_unfinished_job(run: Run) -> bool:
@@ -175,7 +176,7 @@ def can_resume(run: Run) -> bool:
     return False
 
 
-def carry_out(progress: Progress) -> None:
+def run_queued(progress: Progress) -> None:
     experiment = progress.experiment
     progress.begin("Starting", 0)
     with Store() as store:

@@ -1,29 +1,35 @@
-"""Carries a job out: search on train rows, measure once, and record the run."""
+"""Carries a job out: load and plan, search on train rows, measure once, and record the run."""
 
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from promptlift.data import Dataset, Example
-from promptlift.measure.summary import row_scores
-from promptlift.models import Ledger, Model, ModelSpec
+from promptlift.errors import PromptliftError
+from promptlift.models import Ledger, Model
 from promptlift.models.call import CapReachedError, ModelError, NoReplyError
-from promptlift.optimizers import Fitting, Search, fit_together
+from promptlift.models.pool import Client, ModelPool, OpenModel
+from promptlift.optimizers import Search, Start, fit_together
 from promptlift.options import Job
+from promptlift.programs.prompts import with_named_columns
 from promptlift.records import findings
+from promptlift.records.privacy import shown_run
 from promptlift.records.recorder import Recorder
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import Store
 from promptlift.running import loading, recording
-from promptlift.running.arms import PlannedArm, entries_for
-from promptlift.running.forecast import make_forecast
+from promptlift.running.arms import PlannedArm, plan_arms
+from promptlift.running.forecast import is_capped, make_forecast
+from promptlift.running.given import Given
+from promptlift.running.models import answering_models, assisting_model, shared_spec
+from promptlift.running.monitor import Monitor
 from promptlift.running.plan import fit_budgets, make_plan
+from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.scoring import Outcomes, Scoring
 
 RETRY_MARGIN = 2
@@ -34,11 +40,13 @@ def new_run_id() -> str:
 
 
 class Watcher:
-    """Hears how a run is going. `advance` is called from many threads."""
+    """Hears how a run is going. `advance` and `note` are called from many threads."""
 
     def begin(self, phase: str, total: int) -> None: ...
 
     def advance(self) -> None: ...
+
+    def note(self, line: str) -> None: ...
 
 
 class Experiment:
@@ -47,46 +55,59 @@ class Experiment:
     def __init__(
         self,
         job: Job,
-        dataset: Dataset | None = None,
+        dataset: Dataset | Any = None,
         *,
         ledger: Ledger | None = None,
         run_id: str | None = None,
-        open_model: Callable[[ModelSpec, Ledger], Model] = Model,
+        open_model: OpenModel = Model,
     ) -> None:
-        self.job = job
+        """`dataset` is a loaded one, rows in memory, or None for the one that the job names."""
+        self.job, self.run_id = job, run_id or new_run_id()
         self.cell: str | None = None
         """Set by an experiment file, which knows its runs by it."""
-        self.was_interrupted = False
-        self.run_id = run_id or new_run_id()
-        self.dataset = loading.load_data(job) if dataset is None else dataset
-        if job.develop:
-            self.dataset = loading.split_again(self.dataset)
+        self.is_confirmed = self.was_interrupted = False
+
+        given = Given.of(job)
+        if not isinstance(dataset, Dataset):
+            dataset = loading.load_data(job, dataset, given.code)
+        dataset = with_named_columns(dataset, given.placeholders)
+        self.dataset: Dataset = loading.split_again(dataset) if job.develop else dataset
+
         self.ledger = ledger or Ledger(job.max_calls, job.max_cost)
+        spec = shared_spec(job, self.dataset.private)
+        self.pool = ModelPool(self.ledger, spec.model_copy(update={"base_urls": []}), open_model)
         with ExitStack() as stack:
-            specs = [loading.model_spec(job, name) for name in job.model or [""]]
-            specs += [loading.proposer_spec(job)] if job.proposer_model else []
-            self.models = [stack.enter_context(open_model(spec, self.ledger)) for spec in specs]
-            self.proposer = self.models[-1] if job.proposer_model else None
-            answering = self.models[:-1] if self.proposer else self.models
-            self.entries = entries_for(job, self.dataset, answering)
+            stack.callback(self.pool.close)
+            answering = answering_models(job, self.pool, spec, given.code)
+            self.proposer = job.proposer_model and assisting_model(
+                job, self.pool, spec, job.proposer_model
+            )
+            self.judge = Client(answering[0].model, self.pool)
+            self.arms = plan_arms(job, given, self.dataset, answering)
             self.rows = self._rows()
-            self.scoring = Scoring(job, self.dataset, self.rows, self.entries)
-            self.forecast = make_forecast(job, self.dataset, self.rows, self.entries, self.proposer)
+            self.scoring = Scoring(job, self.dataset, self.rows, self.arms)
+            self.forecast = make_forecast(job, self.dataset, self.rows, self.arms, self.proposer)
             self.plan = make_plan(
                 [self.forecast],
                 fit_budgets([self.forecast], job),
                 job,
-                model=", ".join(dict.fromkeys(entry.model.name for entry in self.entries)),
-                arms=[entry.name for entry in self.entries],
+                model=", ".join(dict.fromkeys(arm.model.name for arm in self.arms)),
+                arms=[arm.name for arm in self.arms],
                 n=len(self.rows),
             )
-            self._resources = stack.pop_all()
+            for program in given.code:
+                open_own_models(program.attached, self.pool)
+            stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._resources.close()
+        self.pool.close()
+
+    @property
+    def models(self) -> list[Model]:
+        return self.pool.models
 
     @cached_property
     def missing_key(self) -> ModelError | None:
@@ -100,107 +121,129 @@ class Experiment:
 
     def cancel(self) -> None:
         """Stop from another thread. The run ends incomplete, and its replies stay cached."""
-        for model in self.models:
-            model.cancel()
+        self.pool.cancel()
 
     def run(self, watcher: Watcher | None = None, folder: Path | None = None) -> Run:
         """Search, measure, and store the run in `folder`, by default the project's."""
         watcher, started = watcher or Watcher(), time.monotonic()
         if self.missing_key:
             raise self.missing_key
+        may_overspend = self.is_confirmed or is_capped(self.ledger)
+        self.monitor = Monitor(self.plan, self.arms, may_overspend=may_overspend)
+        self.monitor.on_correction = watcher.note
         run = self.blank_run()
         with Store(folder) as store:
             store.save(run)
             try:
-                for entries in self._searches():
-                    self._search(entries, watcher)
-                attempts = len(self.entries) * len(self.rows) * self.job.repeats
-                watcher.begin(f"Scoring {len(self.rows):,} rows", attempts)
-                recorder = Recorder(store, self.run_id, self.rows)
-                run = self._concluded(run, self.scoring.measure(recorder, watcher.advance), store)
-            except (NoReplyError, CapReachedError, KeyboardInterrupt) as error:
+                for arms in self._searches():
+                    self._search(arms, watcher)
+                run = self._concluded(run, self._score(store, watcher), store)
+            except (NoReplyError, CapReachedError, KeyboardInterrupt, PromptliftError) as error:
                 self.cancel()
                 self.was_interrupted = isinstance(error, KeyboardInterrupt)
                 cause = str(error).rstrip(".") or "It was interrupted"
-                how = "" if cause.endswith("resume") else HOW_TO_RESUME
-                run.conclusion = f"Incomplete, so no verdict. {cause}.{how}"
-                run.results = list(map(recording.arm_of, self.entries))
+                can_resume = not (cause.endswith("resume") or isinstance(error, PromptliftError))
+                run.conclusion = f"Incomplete, so no verdict. {cause}.{HOW_TO_RESUME * can_resume}"
+                run.results = list(map(recording.arm_of, self.arms))
+                if isinstance(error, PromptliftError):
+                    raise
             finally:
-                ledger = self.ledger
-                run.calls, run.cached, run.tokens = ledger.calls, ledger.cached, ledger.tokens
-                run.cost, run.seconds = ledger.cost, time.monotonic() - started
+                recording.note_spending(run, self.ledger)
+                run.seconds = time.monotonic() - started
                 store.save(run)
-        return run
+        return shown_run(run)
 
     def blank_run(self) -> Run:
         """The record of the run before anything is measured."""
-        run, ledger = (
-            recording.blank_run(self.run_id, self.job, self.dataset, self.rows),
-            self.ledger,
-        )
-        run.calls, run.tokens, run.cost = ledger.calls, ledger.tokens, ledger.cost
-        run.cell, run.results = self.cell, list(map(recording.arm_of, self.entries))
+        run = recording.blank_run(self.run_id, self.job, self.dataset, self.rows)
+        recording.note_spending(run, self.ledger)
+        run.cell, run.results = self.cell, list(map(recording.arm_of, self.arms))
         return run
 
     def _rows(self) -> list[Example]:
-        # A program that is about to learn from the train rows cannot be scored on them.
-        will_fit = any(entry.needs_train_rows for entry in self.entries)
-        job = self.job.model_copy(update={"kind": "compare"}) if will_fit else self.job
+        # A run that learns from the train rows, or that claims a gain, scores held-out ones.
+        will_fit = any(arm.needs_train_rows for arm in self.arms)
         self.train = loading.train_side(self.dataset) if will_fit else None
-        return loading.rows_to_score(job, self.dataset, [entry.program for entry in self.entries])
+        programs, held_out = [arm.program for arm in self.arms], self.job.kind != "benchmark"
+        return loading.rows_to_score(
+            self.job, self.dataset, programs, held_out=held_out or will_fit
+        )
+
+    def _client(self, arm: PlannedArm) -> Client:
+        return Client(arm.model, self.pool, self.monitor.send)
 
     def _searches(self) -> list[list[PlannedArm]]:
         """The arms that learn from the train rows, in the sets that do so side by side."""
-        entries, ledger = [each for each in self.entries if each.needs_train_rows], self.ledger
+        arms, ledger = [each for each in self.arms if each.needs_train_rows], self.ledger
         may_retry = any(model.remote for model in self.models)
         if ledger.max_cost is not None or (may_retry and ledger.max_calls is not None):
             # A cap may cut a search short, and which one must not depend on timing.
-            return [[entry] for entry in entries]
-        return [list(own) for _, own in groupby(entries, key=lambda entry: entry.model)]
+            return [[arm] for arm in arms]
+        return [list(own) for _, own in groupby(arms, key=lambda arm: arm.model)]
 
-    def _search(self, entries: list[PlannedArm], watcher: Watcher) -> None:
-        fittings = [self._fitting(entry, watcher) for entry in entries]
-        names = ", ".join(entry.name for entry in entries)
-        watcher.begin(f"Searching: {names}", sum(each.search.budget for each in fittings))
-        fit_together(fittings, self.cancel)
-        for entry, fitting in zip(entries, fittings, strict=True):
-            entry.program = fitting.result
+    def _search(self, arms: list[PlannedArm], watcher: Watcher) -> None:
+        starts = [Start(arm.program, self._search_for(arm, watcher), arm.optimizer) for arm in arms]
+        names = ", ".join(arm.name for arm in arms)
+        watcher.begin(f"Searching: {names}", sum(each.search.budget for each in starts))
+        for arm, found in zip(arms, fit_together(starts, self.cancel), strict=True):
+            arm.program = found
 
-    def _fitting(self, entry: PlannedArm, watcher: Watcher) -> Fitting:
+    def _search_for(self, arm: PlannedArm, watcher: Watcher) -> Search:
         assert self.train is not None
-        budget = entry.search_calls(self.plan.budget)
+        budget = arm.search_calls(self.plan.budget)
         search = Search(
             self.train,
-            entry.model,
-            self.proposer or entry.model,
+            self._client(arm),
+            self.proposer or arm.model,
             budget,
+            judge=self.judge,
             seed=self.job.seed,
-            demos=entry.demos,
-            static=entry.static,
-            must_stop=self._reserve_is_reached,
+            demos=arm.demos,
+            static=arm.static,
+            adds_only=arm.program.technique in ("prompt", "module") or bool(self.job.task),
+            must_stop=lambda: self._reserve_is_reached(search.calls_growth(arm.program)),
             on_call=watcher.advance,
         )
-        if entry.optimizer and budget < self.job.budget:
+        if arm.optimizer and budget < self.job.budget:
             search.note(f"Its budget shrank from {self.job.budget} to {budget} to fit the cap.")
-        entry.log = search.log
-        return Fitting(entry.program, search, entry.optimizer)
+        arm.log = search.log
+        return search
 
-    def _reserve_is_reached(self) -> bool:
+    def _reserve_is_reached(self, calls_growth: float) -> bool:
+        """Whether a search must stop, to leave the held-out rows enough of the caps."""
         plan, ledger = self.plan, self.ledger
         # A server that has failed some calls will fail more, and each retry counts.
         failure_rate = ledger.failed / max(1, ledger.calls - ledger.failed)
         in_flight = self.models[0].concurrency if ledger.failed else 0
-        reserve = plan.scoring_calls * (1 + RETRY_MARGIN * failure_rate) + in_flight
-        if ledger.max_calls is not None and ledger.calls + reserve >= ledger.max_calls:
+        calls = plan.scoring_calls * calls_growth * (1 + RETRY_MARGIN * failure_rate) + in_flight
+        if ledger.max_calls is not None and ledger.calls + calls >= ledger.max_calls:
             return True
-        return (
-            ledger.max_cost is not None and (ledger.cost or 0) + plan.scoring_cost > ledger.max_cost
-        )
+        cost = plan.scoring_cost * calls_growth * self.monitor.growth
+        return ledger.max_cost is not None and (ledger.cost or 0) + cost > ledger.max_cost
+
+    def _score(self, store: Store, watcher: Watcher) -> list[Outcomes]:
+        attempts = len(self.arms) * len(self.rows) * self.job.repeats
+        watcher.begin(f"Scoring {len(self.rows):,} rows", attempts)
+        recorder, clients = Recorder(store, self.run_id, self.rows), map(self._client, self.arms)
+        return self.scoring.measure(list(clients), self.judge, recorder, watcher.advance)
 
     def _concluded(self, blank: Run, outcomes: list[Outcomes], store: Store) -> Run:
         """A copy, so that a run which is stopped in here is not stored with half a verdict."""
         run = blank.model_copy()
-        run.results = list(map(self.scoring.arm_of, self.entries, outcomes))
-        findings.judge(run, list(map(row_scores, outcomes)), [row.group for row in self.rows])
-        recording.finish(run, self.dataset, self.rows, store)
+        for arm in self.arms:
+            if arm.model in self.monitor.thinkers:
+                arm.program = arm.program.changed(max_tokens=THINKING_TOKENS)
+        run.results = self.scoring.results(outcomes)
+        findings.conclude(run, self.dataset, self.rows, outcomes)
+        if run.winner:
+            recording.finish(run, self.dataset, self.rows, store)
+            run.notes += self.scoring.notes(self.monitor.thinkers)
         return run
+
+
+def open_own_models(code: Any, pool: ModelPool) -> None:
+    """A predictor's own LM is known ahead, so a cap that lacks its price says so at once."""
+    from promptlift.programs.metering import lm_attributes
+
+    for _, holder, name in lm_attributes(code) if hasattr(code, "named_sub_modules") else ():
+        pool.metered(getattr(holder, name))

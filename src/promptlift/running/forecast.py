@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from promptlift.data import Dataset, Example, sample
-from promptlift.measure.outcome import begin
 from promptlift.models import Ledger, Model, estimate_tokens
 from promptlift.options import Job, ModelOptions
+from promptlift.programs import Attempt, Program, UserProgram
 from promptlift.running.arms import PlannedArm
 
 ROWS_SAMPLED = 40
 ROWS_LOOKED_UP = 500
 """With more, the cache is consulted only where a cap or a confirmation depends on it."""
 REASONING_TOKENS = 200
+THINKING_TOKENS = {"none": 0, "minimal": 100, "low": 400, "high": 3000}
+USUAL_THINKING_TOKENS = 1000
+"""What a model that thinks is taken to spend on that, by its effort."""
+FRAMING_TOKENS = 200
+"""What DSPy's adapters add to a prompt."""
 PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
 RETRY_SHARE = 0.03
 COST_MARGIN = 1.5
@@ -55,45 +60,62 @@ def one_call(model: Model, tokens_in: float, tokens_out: float) -> Usage:
     return Usage(1, tokens_in + tokens_out, cost)
 
 
-def one_row(
-    entry: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example
-) -> Usage:
+def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example) -> Usage:
     def size(text: str) -> int:
         return estimate_tokens([{"role": "user", "content": text}])
 
     answer = fmean(size(dataset.ideal_reply(row) or "") for row in rows)
-    if dataset.headline == "numeric_close" or rows[0].expected is None:
+    if dataset.grader(dataset.headline or "").reads_number or rows[0].expected is None:
         answer = REASONING_TOKENS
     demo = fmean(size(row.input) for row in rows) + answer
-    attempts = [begin(entry.program, entry.model.complete, dataset, row) for row in rows]
-    longest = begin(entry.program, entry.model.complete, dataset, longest_row)
+    program, thinking = arm.program, thinking_tokens(arm)
+    if isinstance(program, UserProgram):
+        return users_row(program, arm, demo, answer + thinking)
+    attempts = [Attempt.at(row, program) for row in rows]
+    longest = Attempt.at(longest_row, program)
     need, earlier = Usage(), 0.0
-    for stage in entry.program.stages.values():
-        prompt = fmean(estimate_tokens(a.request(stage, a.row).messages) for a in attempts)
+    for stage in program.stages.values():
+        requests = (attempt.request(stage) for attempt in attempts)
+        prompt = fmean(estimate_tokens(each.messages, each.tools) for each in requests)
         to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, entry.demos_to_gain)
-        reply = min(answer, entry.program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
-        need += one_call(entry.model, prompt + to_come * demo + earlier, reply) * stage.most_calls
+        to_come = max(to_come, arm.demos_to_gain)
+        reply = min(answer, program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
+        need += (
+            one_call(arm.model, prompt + to_come * demo + earlier, reply + thinking)
+            * stage.most_calls
+        )
         # A call reserves a token for each byte, also of what is not in its prompt yet.
-        unseen = one_call(entry.model, 4 * (to_come * demo + earlier), 0).cost
-        need += Usage(dearest=entry.model.worst_cost(longest.request(stage, longest.row)) + unseen)
+        unseen = one_call(arm.model, 4 * (to_come * demo + earlier), 0).cost
+        need += Usage(dearest=arm.model.worst_cost(longest.request(stage)) + unseen)
         earlier += reply
     return need
 
 
-def uncached_attempts(entry: PlannedArm, job: Job, dataset: Dataset, rows: list[Example]) -> int:
+def users_row(program: UserProgram, arm: PlannedArm, demo: float, reply: float) -> Usage:
+    """A guess, as the user's code decides what is sent: each predictor once, with the row."""
+    calls = program.likely_calls
+    fixed = len(str([program.instructions, program.demo_values])) / 4 / calls
+    prompt = FRAMING_TOKENS + fixed + demo * (1 + arm.demos_to_gain)
+    return one_call(arm.model, prompt, reply + REASONING_TOKENS / 2) * calls
+
+
+def thinking_tokens(arm: PlannedArm) -> int:
+    effort = arm.program.params.get("reasoning_effort")
+    tokens = THINKING_TOKENS.get(str(effort), USUAL_THINKING_TOKENS)
+    return min(tokens, arm.program.max_tokens or tokens) if effort or arm.model.thinks else 0
+
+
+def uncached_attempts(arm: PlannedArm, job: Job, rows: list[Example]) -> int:
     """Only the requests of a fixed single call are known ahead, and can be looked up."""
-    program = entry.program
-    may_change = job.kind == "optimize" or job.paraphrases or entry.needs_train_rows
-    if may_change or not program.is_single_call:
+    program = arm.program
+    may_change = job.kind == "optimize" or job.paraphrases or arm.needs_train_rows
+    if may_change or not (isinstance(program, Program) and program.is_single_call):
         return len(rows) * job.repeats
     stage = program.answering
     attempts = (
-        begin(program, entry.model.complete, dataset, row, repeat)
-        for row in rows
-        for repeat in range(job.repeats)
+        Attempt.at(row, program, repeat=repeat) for row in rows for repeat in range(job.repeats)
     )
-    return sum(not entry.model.cached(a.request(stage, a.row)) for a in attempts)
+    return sum(not arm.model.cached(a.request(stage)) for a in attempts)
 
 
 @dataclass
@@ -106,6 +128,8 @@ class Forecast:
     budget: int
     is_remote: bool
     is_priced: bool
+    are_calls_known: bool
+    """False where a user's code decides how many calls a row takes."""
 
     def total(self, budget: int) -> Usage:
         calls = (
@@ -125,28 +149,32 @@ def make_forecast(
     job: Job,
     dataset: Dataset,
     rows: list[Example],
-    entries: list[PlannedArm],
+    arms: list[PlannedArm],
     proposer: Model | None,
 ) -> Forecast:
     sampled = sample(rows, ROWS_SAMPLED, 0)
     longest = max(rows, key=lambda row: len(row.input))
-    per_row = [(entry, one_row(entry, dataset, sampled, longest)) for entry in entries]
-    models = [entry.model for entry in entries] + ([proposer] if proposer else [])
+    per_row = [(arm, one_row(arm, dataset, sampled, longest)) for arm in arms]
+    models = [arm.model for arm in arms] + ([proposer] if proposer else [])
 
-    def search(entry: PlannedArm, row: Usage) -> tuple[Usage, int | None]:
-        share = PROPOSAL_SHARE if entry.optimizer else 0
-        proposal = one_call(proposer or entry.model, *PROPOSAL_TOKENS)
+    def search(arm: PlannedArm, row: Usage) -> tuple[Usage, int | None]:
+        share = PROPOSAL_SHARE if arm.optimizer else 0
+        proposal = one_call(proposer or arm.model, *PROPOSAL_TOKENS)
         call = row * ((1 - share) / row.calls) + proposal * share
-        return call, None if entry.optimizer else entry.search_calls(job.budget)
+        return call, None if arm.optimizer else arm.search_calls(job.budget)
 
     scoring = together(row * (len(rows) * job.repeats) for _, row in per_row)
     is_remote = any(model.remote for model in models)
     decides_something = is_capped(models[0].ledger) or (is_remote and scoring.is_large)
     if decides_something or len(rows) <= ROWS_LOOKED_UP:
-        uncached = (row * uncached_attempts(entry, job, dataset, rows) for entry, row in per_row)
+        uncached = (row * uncached_attempts(arm, job, rows) for arm, row in per_row)
         scoring = together(uncached)
-    searches = [search(entry, row) for entry, row in per_row]
-    return Forecast(scoring, searches, job.budget, is_remote, all(m.price for m in models))
+    searches = [search(arm, row) for arm, row in per_row]
+    is_priced, is_known = (
+        all(m.price for m in models),
+        all(isinstance(a.program, Program) for a in arms),
+    )
+    return Forecast(scoring, searches, job.budget, is_remote, is_priced, is_known)
 
 
 def is_capped(caps: ModelOptions | Ledger) -> bool:

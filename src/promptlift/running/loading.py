@@ -1,22 +1,31 @@
-"""Turns a job's options into its dataset, its rows and its models."""
+"""Turns a job's options into its dataset, and chooses the rows to score and to learn from."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from promptlift.data import Dataset, Example, Source, sample
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
-from promptlift.models import ModelSpec
-from promptlift.models.choice import PROVIDERS
+from promptlift.measure.metrics import require_label
 from promptlift.options import DataOptions, Job
-from promptlift.programs import Program
+from promptlift.programs import AnyProgram, UserProgram
+from promptlift.programs.shown import seen_groups
 
 MOST_TRAIN_ROWS = 2000
 """More would not fit a search's budget, and a retrieving winner carries its rows with it."""
 
 
-def load_data(options: DataOptions) -> Dataset:
-    fields = options.model_dump(include=set(DataOptions.model_fields))
-    return Source(graders=fields.pop("grader"), **fields).load()
+def load_data(
+    options: DataOptions, rows: Any = None, programs: Sequence[AnyProgram] = ()
+) -> Dataset:
+    """The named dataset, or else these rows. A user's code says which columns are its inputs."""
+    fields = {name: getattr(options, name) for name in DataOptions.model_fields}
+    if own := next((each for each in programs if isinstance(each, UserProgram)), None):
+        from promptlift.programs.user_objects import parameters_of
+
+        fields["parameters"] = parameters_of(own.attached)
+    return Source(graders=fields.pop("grader"), **fields).load(rows)
 
 
 def split_again(dataset: Dataset) -> Dataset:
@@ -37,39 +46,22 @@ def train_side(dataset: Dataset) -> Dataset:
     return replace(dataset, examples=sample(dataset.train, MOST_TRAIN_ROWS, 0))
 
 
-def rows_to_score(job: Job, dataset: Dataset, programs: list[Program]) -> list[Example]:
-    """The rows that no program was fitted on. A run that claims a gain takes held-out ones."""
+def rows_to_score(
+    job: Job, dataset: Dataset, programs: list[AnyProgram], *, held_out: bool
+) -> list[Example]:
+    """The rows that no program has seen."""
     if not dataset.scored:
         raise PromptliftError(
             f"{dataset.name} has no row that can be graded. Name the column of right answers with "
             "--expected, or a --grader that needs none, such as json_validity."
         )
-    rows = dataset.scored if job.kind == "benchmark" else dataset.held_out
-    if fitted := {fingerprint for program in programs for fingerprint in program.fitted_on}:
-        seen = {row.group for row in dataset if row.fingerprint in fitted}
+    rows = dataset.held_out if held_out else dataset.scored
+    if seen := seen_groups(programs, dataset):
         rows = [row for row in rows if row.group not in seen]
     if not rows:
-        cause = "the program was fitted on them all" if fitted else "none is held out"
+        cause = "the program was fitted on them all, or shows them" if seen else "none is held out"
         raise PromptliftError(f"{dataset.name} has no rows to score: {cause}. Add more rows.")
     seed = job.seed if job.sample_seed is None else job.sample_seed
-    return sample(rows, job.limit, seed) if job.limit else rows
-
-
-def model_spec(job: Job, name: str | None) -> ModelSpec:
-    shared = {"price", "concurrency", "cache", "context", "timeout", "send_key", "trace"}
-    return ModelSpec(
-        name=name or None,
-        base_urls=job.base_url,
-        **job.model_dump(include=shared, exclude_none=True),
-    )
-
-
-def proposer_spec(job: Job) -> ModelSpec:
-    """A proposer lives on the job's own server, unless its name alone names another provider."""
-    spec = model_spec(job, job.proposer_model)
-    prefix, own_prefix = (
-        "".join(name.partition("/")[:2]) for name in (spec.name or "", *(job.model or [""])[:1])
-    )
-    if job.base_url and (prefix not in PROVIDERS or prefix == own_prefix):
-        return spec
-    return spec.model_copy(update={"base_urls": [], "price": None, "concurrency": None})
+    rows = sample(rows, job.limit, seed) if job.limit else rows
+    require_label(dataset, rows)
+    return rows

@@ -22,6 +22,8 @@ class Plan(BaseModel):
     budget: int
     """Of each search, once it has shrunk to fit the caps."""
     calls: int
+    calls_known: bool = True
+    """False for a user's own code, whose calls for a row are not known beforehand."""
     tokens: int
     cost: float | None
     scoring_calls: int
@@ -34,7 +36,8 @@ def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
     """Each job's budget, all shrunk in step until the jobs fit the caps together."""
     budgets = [each.budget for each in forecasts]
     smallest = [min(budget, SMALLEST_BUDGET) for budget in budgets]
-    if is_over(caps, least := together(map(Forecast.with_margin, forecasts, smallest))):
+    least = together(map(Forecast.with_margin, forecasts, smallest))
+    if is_over(caps, least) and all(each.are_calls_known for each in forecasts):
         raise cap_too_small(caps, least, together(each.scoring for each in forecasts))
     while budgets != smallest:
         if not is_over(caps, together(map(Forecast.with_retries, forecasts, budgets))):
@@ -53,6 +56,7 @@ def make_plan(
     return Plan(
         budget=max(budgets),
         calls=round(total.calls),
+        calls_known=all(each.are_calls_known for each in forecasts),
         tokens=round(total.tokens),
         cost=total.cost if all(each.is_priced for each in forecasts) else None,
         scoring_calls=round(scoring.calls),

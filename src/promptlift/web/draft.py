@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from promptlift.data import Dataset, Preview, preview
-from promptlift.data.checks import run_gold_code
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS
 from promptlift.models.choice import models_at_hand
@@ -94,7 +93,7 @@ class Draft:
     def problems(self) -> list[str]:
         """Running gold that is code takes seconds, so only a user's own file has that check."""
         assert self.dataset is not None
-        of_code = run_gold_code(self.dataset) if self.is_upload else []
+        of_code = self.dataset.checks.run_gold_code() if self.is_upload else []
         return [problem.message for problem in self.dataset.problems + of_code]
 
     @property

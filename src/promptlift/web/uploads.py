@@ -11,7 +11,7 @@ from promptlift.data import Listing, list_datasets, preview
 from promptlift.data.readers import READERS
 from promptlift.data.table import MAX_BYTES
 from promptlift.errors import PromptliftError
-from promptlift.paths import home
+from promptlift.paths import home, make_folder
 
 MOST_BYTES = MAX_BYTES
 SUFFIXES = list(READERS)
@@ -31,7 +31,7 @@ def keep(file_name: str, content: Any) -> str:
     name = (re.sub(r"[^\w-]+", "-", given.stem).strip("-")[:LONGEST_STEM] or "rows") + suffix
     digest = hashlib.file_digest(content, lambda: hashlib.sha256(name.encode())).hexdigest()
     key = f"upload-{digest[:16]}"
-    folder().mkdir(parents=True, exist_ok=True)
+    make_folder(folder())
     with TemporaryDirectory(dir=folder()) as scratch:
         path = Path(scratch, name)
         with path.open("wb") as file:

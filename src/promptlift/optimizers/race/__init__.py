@@ -2,42 +2,44 @@
 
 from contextlib import suppress
 from itertools import cycle
+from typing import Any
 
-from promptlift.optimizers.race.heats import Track
+from promptlift.optimizers.race.heats import Race
+from promptlift.optimizers.race.module_moves import ModuleMoves
 from promptlift.optimizers.race.moves import Moves
 from promptlift.optimizers.search import BudgetSpent, Search
-from promptlift.programs import Program
+from promptlift.programs import AnyProgram, Program
 
 FEWEST_ROWS = 8
 
 
-def race(program: Program, search: Search) -> Program:
+def race(program: AnyProgram, search: Search) -> AnyProgram:
     """Each heat races changes to the leader. Those that need no proposer come first."""
-    affordable = search.left // program.most_calls
+    affordable = search.affordable(program)
     share = search.settings["validation_share"]
     learning, validation = search.cut(max(FEWEST_ROWS, int(affordable * share)))
-    track = Track(program, search.random.sample(validation, len(validation)), search)
-    moves = Moves(learning, search)
+    heats = Race(program, search.random.sample(validation, len(validation)), search)
+    moves: Any = (Moves if isinstance(program, Program) else ModuleMoves)(learning, search)
     with suppress(BudgetSpent):
-        if track.can_race():
-            run_heats(track, moves)
+        if heats.can_race():
+            run_heats(heats, moves)
         else:
-            track.take_untested(moves.openings(program))
-    return moves.with_all_train_rows(track.leader, program)
+            heats.take_untested(moves.openings(program))
+    return moves.with_all_train_rows(heats.leader, program)
 
 
-def run_heats(track: Track, moves: Moves) -> None:
-    settings = track.search.settings
-    if track.has_headroom():
-        track.heat(moves.openings(track.leader), settings["opening_share"])
-    if track.has_headroom():
-        refinements = moves.refinements(track.leader, track.failures())
-        track.heat(refinements, settings["refinement_share"])
+def run_heats(heats: Race, moves: Any) -> None:
+    settings = heats.search.settings
+    if heats.has_headroom():
+        heats.heat(moves.openings(heats.leader), settings["opening_share"])
+    if heats.has_headroom():
+        refinements = moves.refinements(heats.leader, heats.failures())
+        heats.heat(refinements, settings["refinement_share"])
     fruitless = 0
-    for stage in cycle(reversed(track.leader.stages)):
-        has_patience = fruitless < settings["patience"] * len(track.leader.stages)
-        if not (has_patience and track.can_race() and track.has_headroom()):
+    for stage in cycle(reversed(heats.leader.instructions)):
+        has_patience = fruitless < settings["patience"] * len(heats.leader.instructions)
+        if not (has_patience and heats.can_race() and heats.has_headroom()):
             return
-        before = track.leader
-        track.heat(moves.repairs(before, stage, track.failures()), 1.0)
-        fruitless = fruitless + 1 if track.leader == before else 0
+        before = heats.leader
+        heats.heat(moves.repairs(before, stage, heats.failures()), 1.0)
+        fruitless = fruitless + 1 if heats.leader == before else 0

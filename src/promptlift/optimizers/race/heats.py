@@ -1,47 +1,40 @@
 """Races candidates on the same train rows, in rounds that double, and keeps the leader."""
 
-import math
 from collections.abc import Sequence
-from statistics import fmean, pstdev
+from statistics import fmean
 from typing import NamedTuple
 
 from promptlift.data import Example
+from promptlift.measure import metrics
 from promptlift.measure.outcome import Outcome
 from promptlift.optimizers.rewriting import Failure, failures
 from promptlift.optimizers.search import Change, Search
-from promptlift.programs import Program
+from promptlift.programs import AnyProgram
 
 CEILING = 0.98
 
 
 class Candidate(NamedTuple):
     what: str
-    program: Program
+    program: AnyProgram
 
 
-class Lead(NamedTuple):
-    """How far one program is ahead of another, on the rows that both have run."""
-
-    gain: float
-    error: float
-    rows: int
-
-
-class Track:
-    def __init__(self, start: Program, rows: list[Example], search: Search) -> None:
+class Race:
+    def __init__(self, start: AnyProgram, rows: list[Example], search: Search) -> None:
         self.leader, self.rows, self.search = start, rows, search
         first = min(len(rows), max(6, len(rows) // 4))
         self.rounds = sorted({first, min(2 * first, len(rows)), len(rows)})
 
     def can_race(self) -> bool:
         """Whether the budget still runs a challenger further than a first, noisy round."""
-        two_rounds = max(self.rounds[:2]) * self.leader.most_calls
+        two_rounds = max(self.rounds[:2]) * self.search.calls_per_row(self.leader)
         return self.cost([self.leader], self.rounds[0]) + two_rounds <= self.search.left
 
-    def cost(self, programs: Sequence[Program], rows: int) -> int:
-        return sum(max(0, rows - len(self.outcomes(each))) * each.most_calls for each in programs)
+    def cost(self, programs: Sequence[AnyProgram], rows: int) -> int:
+        todo = ((each, max(0, rows - len(self.outcomes(each)))) for each in programs)
+        return sum(count * self.search.calls_per_row(each) for each, count in todo)
 
-    def outcomes(self, program: Program) -> list[Outcome]:
+    def outcomes(self, program: AnyProgram) -> list[Outcome]:
         known = self.search.known(program)
         return [known[row.id] for row in self.rows if row.id in known]
 
@@ -84,26 +77,25 @@ class Track:
             self.search.log.changes.append(Change(what=what, train_gain=gain, rows=rows))
             self.leader = winner
 
-    def survivors(self, field: list[Program], size: int) -> list[Program]:
+    def survivors(self, field: list[AnyProgram], size: int) -> list[AnyProgram]:
         """The best first, without those that are clearly behind it."""
         ranked = sorted(field, key=lambda program: -self.mean(program, size))
         return self.near_the_first(ranked, self.search.settings["drop_margin"], size)
 
     def near_the_first(
-        self, ranked: list[Program], margin: float, rows: int | None = None
-    ) -> list[Program]:
+        self, ranked: list[AnyProgram], margin: float, rows: int | None = None
+    ) -> list[AnyProgram]:
         """Those that trail the first by no more than `margin` standard errors."""
         leads = ((program, self.lead(ranked[0], program, rows)) for program in ranked)
         return [program for program, lead in leads if lead.gain <= margin * lead.error]
 
-    def shortest_of_the_best(self, ranked: list[Program]) -> Program:
+    def shortest_of_the_best(self, ranked: list[AnyProgram]) -> AnyProgram:
         tied = self.near_the_first(ranked, self.search.settings["tie_margin"])
         return min(tied, key=lambda each: fmean(outcome.tokens for outcome in self.outcomes(each)))
 
-    def mean(self, program: Program, rows: int | None = None) -> float:
-        return fmean(outcome.quality for outcome in self.outcomes(program)[:rows])
+    def mean(self, program: AnyProgram, rows: int | None = None) -> float:
+        return metrics.quality(self.search.train, self.rows, self.outcomes(program)[:rows])
 
-    def lead(self, program: Program, other: Program, rows: int | None = None) -> Lead:
-        pairs = zip(self.outcomes(program)[:rows], self.outcomes(other), strict=False)
-        gaps = [ours.quality - theirs.quality for ours, theirs in pairs]
-        return Lead(fmean(gaps), pstdev(gaps) / math.sqrt(len(gaps)), len(gaps))
+    def lead(self, program: AnyProgram, other: AnyProgram, rows: int | None = None) -> metrics.Lead:
+        ours, theirs = self.outcomes(program)[:rows], self.outcomes(other)
+        return metrics.lead(self.search.train, self.rows, ours, theirs)

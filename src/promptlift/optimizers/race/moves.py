@@ -8,7 +8,7 @@ from promptlift.optimizers.race.conventions import conventions
 from promptlift.optimizers.race.demos import covering
 from promptlift.optimizers.race.heats import Candidate
 from promptlift.optimizers.race.spotter import Spotter, list_fields
-from promptlift.optimizers.rewriting import Failure, rewrite
+from promptlift.optimizers.rewriting import Failure, added_to, changed, rewrite
 from promptlift.optimizers.search import Search
 from promptlift.programs import Demo, Program, Stage, template
 from promptlift.programs.reasoning import format_request
@@ -36,6 +36,7 @@ class Moves:
         moves = []
         if labelling := self.labelling(start):
             what, program = labelling
+            assert isinstance(program, Program)
             moves += [
                 Candidate(f"{what}, with {c.what}", c.program) for c in self.fixed(program, many)
             ] or [labelling]
@@ -60,7 +61,7 @@ class Moves:
         """Answers to the leader's failures: the proposer's instruction, and other fixed demos."""
         shown = self.search.random.sample(failed, min(FAILURES_SHOWN, len(failed)))
         program = rewrite(leader, stage, shown, self.search)
-        moves = [Candidate(f"the instruction of `{stage}` rewritten", program)] if program else []
+        moves = [Candidate(changed(stage, self.search), program)] if program else []
         if leader.answering.retrieve:
             return moves
         return moves + self.fixed(leader, len(leader.answering.demos), [row for row, _ in failed])
@@ -121,14 +122,15 @@ class Moves:
     def noted(self, program: Program, failed: list[Failure]) -> list[Candidate]:
         stage = program.answering
         rules = [] if stage.spans else conventions(self.search.train, self.rows, failed)
-        stage = stage.reworded("\n".join([stage.instruction, *rules]))
+        stage = stage.reworded(added_to(stage.instruction, "\n".join(rules), stage.keep, "\n"))
         return (
             [Candidate("rules read off the gold", with_answering(program, stage))] if rules else []
         )
 
     def reasoning(self, program: Program) -> list[Candidate]:
         stage = program.answering
-        if program.technique != "direct" or not self.search.demos or stage.gives != "answer":
+        is_plain = stage.gives == "answer" and not stage.calls_tools
+        if program.technique != "direct" or not self.search.demos or not is_plain:
             return []
         cue = f"Work it out step by step. {format_request(bool(program.answer_schema))}"
         changes = {"instruction": f"{stage.instruction}\n\n{cue}", "gives": "reasoned answer"}

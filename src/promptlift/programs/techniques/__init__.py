@@ -1,22 +1,34 @@
 """The control flows of techniques. Their wording is in the bundled `programs` folder."""
 
-from collections.abc import Callable
-from importlib import import_module
-from pkgutil import iter_modules
-
 from promptlift.errors import PromptliftError
-from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.program import Program
+from promptlift.programs.techniques.chain import Chain
+from promptlift.programs.techniques.least_to_most import LeastToMost
+from promptlift.programs.techniques.module import Step, Technique
+from promptlift.programs.techniques.program_of_thought import ProgramOfThought
+from promptlift.programs.techniques.react import React
+from promptlift.programs.techniques.repair import Repair
+from promptlift.programs.techniques.self_refine import SelfRefine
+from promptlift.programs.techniques.skeleton import Skeleton
+from promptlift.programs.techniques.verification import Verification
+from promptlift.programs.techniques.voting import BackwardCheck, Vote
 
-FLOWS: dict[str, type[Technique]] = {}
-
-
-def flow(name: str) -> Callable[[type[Technique]], type[Technique]]:
-    """Register a class under the name that a Program gives as its `flow`."""
-    return lambda technique: FLOWS.setdefault(name, technique)
+FLOWS: dict[str, type[Technique]] = {
+    "backward-check": BackwardCheck,
+    "chain": Chain,
+    "least-to-most": LeastToMost,
+    "program-of-thought": ProgramOfThought,
+    "react": React,
+    "repair": Repair,
+    "self-refine": SelfRefine,
+    "skeleton": Skeleton,
+    "verification": Verification,
+    "vote": Vote,
+}
 
 
 def build(program: Program) -> Technique:
+    """The program as a DSPy module, with one named predictor a stage."""
     if program.flow not in FLOWS:
         raise PromptliftError(f"Unknown flow {program.flow!r}. Choose from: {', '.join(FLOWS)}.")
     technique = FLOWS[program.flow]
@@ -27,7 +39,3 @@ def build(program: Program) -> Technique:
             f"Add: {', '.join(missing)}."
         )
     return technique(program)
-
-
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")

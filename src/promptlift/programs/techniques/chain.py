@@ -1,10 +1,8 @@
 """The flow of every technique that neither branches nor loops."""
 
-from promptlift.programs.adapter import Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Technique
 
 
-@flow("chain")
 class Chain(Technique):
     """Call each stage once, in order. A later stage names an earlier one to see its reply."""
 

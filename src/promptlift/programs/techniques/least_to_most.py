@@ -1,11 +1,9 @@
 """Least-to-most prompting (Zhou et al. 2022)."""
 
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import listed, numbered
 
 
-@flow("least-to-most")
 class LeastToMost(Technique):
     """Split the problem, and answer each part with the earlier answers in view."""
 

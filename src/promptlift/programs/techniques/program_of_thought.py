@@ -2,13 +2,11 @@
 
 from promptlift.grading import ParsedReply, parse_number
 from promptlift.grading.sandbox import run_code
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 
 SHOWN_CHARACTERS = 2000
 
 
-@flow("program-of-thought")
 class ProgramOfThought(Technique):
     """Write a script, and let the sandbox work the answer out."""
 

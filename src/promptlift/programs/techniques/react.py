@@ -6,17 +6,15 @@ from typing import Any
 from promptlift.grading.jsontext import parse_json
 from promptlift.grading.values import canonical_text
 from promptlift.phrasing import clip
-from promptlift.programs.adapter import Step, Technique
 from promptlift.programs.program import Program
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import fields, numbered
-from promptlift.programs.tools import FINISH, call_tool, find_tools
+from promptlift.programs.tools import FINISH, call_tool, equipped
 
 SHOWN_CHARACTERS = 2000
 ACTION_LINE = re.compile(r"^\W*action\W+(\w+)[(\[](.*)[)\]]", re.IGNORECASE | re.MULTILINE)
 
 
-@flow("react")
 class React(Technique):
     """Think and call a tool, in turns. Each turn sees the steps before it, with their results."""
 
@@ -24,8 +22,7 @@ class React(Technique):
     answer: Step
 
     def __init__(self, program: Program) -> None:
-        find_tools(program.tools)
-        super().__init__(program)
+        super().__init__(equipped(program, [], {}))
 
     def solve(self, input: str) -> str:
         calls = self.attempt.trace.setdefault("tool_calls", [])
@@ -38,7 +35,7 @@ class React(Technique):
                 steps.append(f"Thought: {thought}")
                 break
             taken.append((name, arguments))
-            calls.append(call_tool(name, arguments, self.program.tools))
+            calls.append(call_tool(name, arguments, self.program.attached or {}))
             steps.append(f"Thought: {thought}\n{observed(calls[-1])}")
         return self.answer(steps=numbered(steps)).output
 

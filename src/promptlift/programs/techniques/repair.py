@@ -5,8 +5,7 @@ from typing import Any
 from promptlift.grading.projects import Project, as_blocks
 from promptlift.grading.values import as_json
 from promptlift.phrasing import clip, listing
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import fields, numbered
 
 ARGUMENTS = {"read": ["path"], "edit": ["path", "old", "new"], "test": []}
@@ -91,7 +90,6 @@ def read_action(notes: str) -> dict[str, str]:
     return {"action": name} | {key: given[key] for key in arguments} if is_whole else {}
 
 
-@flow("repair")
 class Repair(Technique):
     """Act until a test run passes or the calls are spent. The answer is the edited files."""
 

@@ -1,11 +1,9 @@
 """Self-refine (Madaan et al. 2023)."""
 
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import affirms, fields
 
 
-@flow("self-refine")
 class SelfRefine(Technique):
     """Draft, then review and rewrite until the review is content."""
 

@@ -1,13 +1,11 @@
 """Skeleton-of-thought (Ning et al. 2023)."""
 
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import listed, numbered
 
 GRADERS_OF_PROSE = {"token_f1", "contains_all", "glossary_consistency", "grounding_overlap"}
 
 
-@flow("skeleton")
 class Skeleton(Technique):
     """Outline the answer, and expand each point without seeing the other expansions."""
 

@@ -1,11 +1,9 @@
 """Chain-of-verification (Dhuliawala et al. 2023)."""
 
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import listed, numbered
 
 
-@flow("verification")
 class Verification(Technique):
     """Draft, question the draft, answer each question without seeing it, and revise."""
 

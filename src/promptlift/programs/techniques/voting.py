@@ -3,15 +3,13 @@
 import re
 
 from promptlift.grading import parse_number, read_answer
-from promptlift.programs.adapter import Step, Technique
-from promptlift.programs.techniques import flow
+from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import affirms
 
 NUMBER = re.compile(r"(?<![\w.,])\d++(?:[.,]\d++)*+(?!\w)")
 HIDDEN_NUMBERS = 2
 
 
-@flow("vote")
 class Vote(Technique):
     """Sample several answers, and keep the commonest."""
 
@@ -38,7 +36,6 @@ class Vote(Technique):
         return candidates[0]
 
 
-@flow("backward-check")
 class BackwardCheck(Vote):
     """Sample several answers, and keep the one from which the input follows best."""
 

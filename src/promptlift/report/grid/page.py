@@ -53,7 +53,7 @@ def grid_report(grid: Grid, results: Results) -> Document:
 def cell_title(cell: Cell) -> str:
     job = cell.job
     budget = f", budget {job.budget:,}" if job.kind == "optimize" else ""
-    return f"{cell.test} on {model_name(job.model[0])}, seed {job.seed}{budget}"
+    return f"{cell.test} on {model_name(cell.model)}, seed {job.seed}{budget}"
 
 
 def grouped(pools: Iterable[Pool], key: Callable[[Pool], str]) -> dict[str, list[Pool]]:

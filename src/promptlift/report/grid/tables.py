@@ -91,7 +91,8 @@ def focus_table(pools: Sequence[Pool], focus: str) -> Table:
     def duel(pool: Pool, other: str) -> str:
         if not {focus, other} <= pool.arms.keys():
             return ABSENT
-        result = pool.duel(focus, other)
+        if not (result := pool.duel(focus, other)):
+            return f"no verdict: {pool.obstacle(focus, other)}"
         return f"{interval(result.gain, signed=True)} {result.verdict}"
 
     others = [name for name in arm_names(pools) if name != focus]

@@ -9,6 +9,7 @@ from promptlift.data.example import as_text
 from promptlift.report import wording
 from promptlift.report.console import excerpt
 from promptlift.report.html import charts
+from promptlift.report.prompts import message_text
 
 HERE = Path(__file__).parent
 STYLESHEET = HERE / "style.css"
@@ -29,6 +30,7 @@ def environment(*folders: Path) -> Environment:
         "dollars": wording.dollars,
         "excerpt": excerpt,
         "interval": wording.interval,
+        "message_text": message_text,
         "multiple": wording.multiple,
         "number": wording.number,
         "percent": charts.percent,

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,6 +122,15 @@ def report(store: Store, run: Run) -> str:
     template = environment().get_template("report.html")
     page = template.render(result=Result.of(store, run), style=style, fingerprint=fingerprint)
     return page.encode(errors="replace").decode()
+
+
+def notebook_view(run: Run) -> str:
+    """The report in a frame of its own, so that its styles leave the notebook's alone."""
+    if run.status != "complete":
+        return f"<p>{escape(run.conclusion)}</p>"
+    with Store() as store:
+        page = escape(report(store, store.load(run.run_id)))
+    return f'<iframe sandbox title="Result" width="100%" height="720" srcdoc="{page}"></iframe>'
 
 
 def write_report(run_id: str = "latest", out: Path | None = None) -> Path:

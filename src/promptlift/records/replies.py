@@ -1,0 +1,43 @@
+"""What the store keeps of each reply."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from promptlift.models.call import Message
+
+
+class RowScore(NamedTuple):
+    """One arm on one row, over its repeats."""
+
+    quality: float
+    errors: int
+    answers: int
+    """How many different answers the repeats gave."""
+
+
+@dataclass
+class StoredCall:
+    stage: str
+    messages: list[Message]
+    reply: str
+    finish: str
+
+
+@dataclass
+class StoredOutcome:
+    quality: float
+    error: str | None
+    output: str
+    reason: str
+    scores: dict[str, float]
+    tokens: int
+    trace: dict[str, Any]
+    calls: list[StoredCall]
+    cost: float | None = None
+    seconds: float | None = None
+    """Runs of format 1 have neither."""
+
+    @property
+    def reply(self) -> str:
+        """The answer or, where there was none, what the model last wrote."""
+        return self.output or "".join(call.reply for call in self.calls[-1:])
