@@ -89,6 +89,14 @@ def test_a_missing_cell_of_a_frame_is_no_gold():
     assert [row.expected for row in read(frame)] == [1, None]
 
 
+def test_a_frame_from_parquet_keeps_its_conversations(tmp_path):
+    import pandas
+
+    pandas.DataFrame([{"messages": turns("pear", "pears")}]).to_parquet(tmp_path / "a.parquet")
+    for rows in (tmp_path / "a.parquet", pandas.read_parquet(tmp_path / "a.parquet")):
+        assert [(e.values["input"], e.expected) for e in read(rows)] == [(turns("pear"), "pears")]
+
+
 class Account:
     def __init__(self):
         self.tier = "gold"

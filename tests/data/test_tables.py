@@ -90,11 +90,15 @@ def test_a_doubtful_sheet_is_asked_about(load, doubt, tmp_path):
         load(book, "a.xlsx", sheet="Data")
 
 
-@pytest.mark.parametrize("first", ["billing", "rare", "question"])
+@pytest.mark.parametrize("first", ["billing", "question"])
 def test_a_table_without_a_header_keeps_its_first_row(load, first):
     rows = [[TICKETS[0][0], first], *TICKETS[1:], ["One more ticket", first]]
-    rows = rows[:-1] if first == "rare" else rows
     assert pairs(load(as_csv([row[::-1] for row in rows], delimiter="\t"), "a.tsv")) == rows
+
+
+def test_a_long_first_line_with_a_class_of_its_own_may_be_either(doubt):
+    text = as_csv([["What went wrong today? Please tell us all about it", "Team"], *TICKETS])
+    assert doubt(text, "a.csv") == [{"header_row": 1}, {"header_row": 0}]
 
 
 def test_columns_without_a_header_go_by_number(load, doubt):
@@ -112,6 +116,7 @@ def test_columns_without_a_header_go_by_number(load, doubt):
     [
         ("a.csv", "SECRET,one\nb,two\nc,three\n"),
         ("a.csv", "SECRET,one,1\nb,two,1\n"),
+        ("a.csv", as_csv([[f"SECRET {TICKETS[0][0]}", "question"], *TICKETS])),
         ("a.json", '{"SECRET": "one", "b": "two"}'),
         ("a.csv", "text,image,label\n,SECRET.png,a\n"),
     ],

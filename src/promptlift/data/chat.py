@@ -50,7 +50,7 @@ def as_messages(turns: list[dict[str, Any]]) -> list[Message]:
         calls = turn.get("tool_calls") or turn.get("function_call") or []
         if _speaker(turn) == "function_call":
             content, calls = None, unpacked(content)
-        message = {"role": ROLES[_speaker(turn)], "content": content}
+        message: Message = {"role": ROLES[_speaker(turn)], "content": content}
         if calls:
             message["tool_calls"] = [
                 _call(call, f"call_{number}_{place}")

@@ -213,9 +213,11 @@ class ColumnChooser:
             texts = list(filter(self._holds_texts, free))
             golds = list(filter(self._holds_classes, free)) or self._plausible(free)[::-1]
             choices = [self._whole_choice(texts, gold) for gold in golds if set(texts) - {gold}]
+        line = self.table.header_line
+        or_row = f", and give --header-row 0 if line {line} is a row" if line == 1 else ""
         raise self._doubt(
             f"it is not clear which column is the input. {self._listing()} "
-            "Name them with --input COLUMN and --expected COLUMN.",
+            f"Name them with --input COLUMN and --expected COLUMN{or_row}.",
             choices if free else [],
         )
 

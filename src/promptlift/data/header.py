@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from statistics import median
+from typing import Literal
 
 from promptlift.data import names
 from promptlift.data.doubts import AmbiguousData, Choice
@@ -26,24 +28,25 @@ def find_header(head: list[Line], options: ReadOptions) -> tuple[int, bool]:
     known = [known_names(head, at, options) for at in range(min(TOP, len(head)))]
     wide = _wide_lines(head)
     best = known.index(max(known))
-    if known[best] >= (1 if best <= wide[0] or _follows_gap(head, best) else 2):
+    may_start = best <= wide[0] or _follows_gap(head, best)
+    doubtful = ("row", "either") if options.private else ("row",)
+    if known[best] > 1 or (known[best] and may_start and _looks(head, best) not in doubtful):
         return best, True
-    votes = {at: _header_votes(head[at][1], head[at + 1 :]) for at in wide if at < TOP}
-    first_row = next((at for at, vote in votes.items() if vote < 0), None)
-    above = [at for at in votes if first_row is None or at < first_row]
-    if not above:
+    looks = {at: _looks(head, at) for at in wide if at < TOP}
+    above = list(takewhile(lambda at: looks[at] != "row", looks))
+    likely = [at for at in above if looks[at] != "unknown"]
+    is_numbered = any(map(_is_made_up, options.input + options.expected))
+    if not above or (is_numbered and "names" not in map(looks.get, above)):
         return wide[0], False
-    likely = [at for at in above if votes[at] > 0]
-    if likely and (likely == above[:1] or _follows_gap(head, likely[-1])):
+    if likely and _follows_gap(head, likely[-1]):
         likely = likely[-1:]
-    numbered = [name for name in options.input + options.expected if _is_made_up(name)]
-    if not likely and numbered:
-        return wide[0], False
-    if not likely and not any(_follows_gap(head, at) for at in above[1:]):
+    elif not likely and not any(_follows_gap(head, at) for at in above[1:]):
         likely = above[:1]
-    if len(likely) == 1 and not options.private:
-        return likely[0], True
+    elif likely and looks[likely[0]] == "names":
+        likely = [at for at in likely if looks[at] == "names"]  # The rest have rare classes.
     # A line of unknown names may be a private row, and column names go into notes and prompts.
+    if len(likely) == 1 and looks[likely[0]] != "either" and not options.private:
+        return likely[0], True
     lines = [head[at][0] for at in likely or above][:3]
     raise AmbiguousData(
         "it is not clear which line is the header.",
@@ -105,26 +108,30 @@ def _follows_gap(head: list[Line], at: int) -> bool:
     return head[at][0] > line + 1 + sum(cell.count("\n") for cell in cells)
 
 
-def _header_votes(cells: list[str], below: list[Line]) -> int:
-    """Over 0 if the cells are unlike those below them, as names are, and under 0 if alike."""
+def _looks(head: list[Line], at: int) -> Literal["names", "row", "either", "unknown"]:
+    """What a line seems to be, from how its cells compare with those below them."""
+    cells, below = head[at][1], [row for _, row in head[at + 1 :]]
     if cells == list(map(str, range(len(cells)))):
-        return 1  # As pandas names columns that have no names.
-    votes = 0
+        return "names"  # As pandas writes for columns that have none.
+    signs = set()
     for place, cell in enumerate(map(str.strip, cells)):
-        rows = (row for _, row in below if len(row) > place and row != cells)
-        column = [text for row in rows if (text := row[place].strip())]
-        if cell and column:
-            votes += _vote(cell, column)
-    return votes
+        texts = (row[place].strip() for row in below if len(row) > place and row != cells)
+        if cell and (column := list(filter(None, texts))):
+            signs.add(_compare(cell, column))
+    if "alike" in signs:
+        return "row"
+    if "as long" in signs:
+        return "either" if "unlike" in signs else "row"
+    return "names" if "unlike" in signs else "unknown"
 
 
-def _vote(cell: str, column: list[str]) -> int:
+def _compare(cell: str, column: list[str]) -> Literal["alike", "as long", "unlike"] | None:
     if cell in column:
-        return -2
+        return "alike"
     if sum(bool(FIGURE.fullmatch(text)) for text in column) > 0.8 * len(column):
-        return -2 if FIGURE.fullmatch(cell) else 1
+        return "alike" if FIGURE.fullmatch(cell) else "unlike"
     if len(set(column)) <= len(column) / 2:
-        return 1
+        return "unlike"
     if median(map(len, column)) >= LONG_TEXT:
-        return -2 if len(cell) >= max(LONG_TEXT, 0.8 * min(map(len, column))) else 1
-    return 0
+        return "as long" if len(cell) >= max(LONG_TEXT, 0.8 * min(map(len, column))) else "unlike"
+    return None

@@ -8,7 +8,7 @@ from promptlift.data import chat
 from promptlift.data.example import Example, as_text
 from promptlift.data.images import Image, ImageReader, is_image, names_image
 from promptlift.data.objects import plain
-from promptlift.data.table import is_blank
+from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
 
@@ -27,8 +27,9 @@ class Options(list[Any]):
 
 def image_columns(examples: list[Example]) -> list[str]:
     """The inputs that mostly hold paths or URLs of images. A stray one among texts is text."""
-    names = dict.fromkeys(name for example in examples for name in example.inputs)
-    return [name for name in names if _names_images([e.inputs.get(name) for e in examples])]
+    some = spread(examples)
+    names = dict.fromkeys(name for example in some for name in example.inputs)
+    return [name for name in names if _names_images([each.inputs.get(name) for each in some])]
 
 
 def write_inputs(examples: list[Example], images: ImageReader, of_images: Collection[str]) -> None:

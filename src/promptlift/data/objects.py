@@ -10,6 +10,8 @@ from typing import Any
 from promptlift.data.table import MAX_DEPTH, MAX_ROWS, Record, Table, check_size, collect
 from promptlift.errors import PromptliftError
 
+SCALARS = {str, int, bool}
+
 
 def is_a(value: Any, library: str, name: str) -> bool:
     """Like isinstance, for a class of a library that may not be loaded."""
@@ -46,7 +48,7 @@ def _rows(rows: Any) -> Iterable[Any]:
         check_size(len(rows), MAX_ROWS, "rows")
         if not rows.columns.is_unique:
             raise PromptliftError("two of its columns have the same name. Rename one.")
-        return rows.astype(object).where(rows.notna(), None).to_dict("records")
+        return map(_with_lists, rows.astype(object).where(rows.notna(), None).to_dict("records"))
     if is_a(rows, "datasets", "Dataset") or is_a(rows, "datasets", "IterableDataset"):
         return hub_records(rows)
     if isinstance(rows, Mapping) and all(map(_is_rows, rows.values())):
@@ -57,6 +59,14 @@ def _rows(rows: Any) -> Iterable[Any]:
             "dspy.Example, a pandas DataFrame or a Hugging Face dataset."
         )
     return rows
+
+
+def _with_lists(value: Any) -> Any:
+    """pandas reads each list of a Parquet file as an array of objects."""
+    if isinstance(value, dict):
+        return {key: _with_lists(member) for key, member in value.items()}
+    is_list = not isinstance(value, str) and is_a(value, "numpy", "ndarray") and value.dtype == "O"
+    return list(map(_with_lists, value)) if is_list else value
 
 
 def _is_rows(value: Any) -> bool:
@@ -105,7 +115,7 @@ def _named(value: Any, feature: Any) -> Any:
 
 def plain(value: Any, depth: int = 0) -> Any:
     """Any value as standard JSON, with null for NaN. It is the same in every process."""
-    if value is None or type(value) in (str, int, bool):
+    if value is None or type(value) in SCALARS:
         return value
     if depth > MAX_DEPTH:
         raise PromptliftError(
@@ -113,9 +123,9 @@ def plain(value: Any, depth: int = 0) -> Any:
         )
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [plain(member, depth + 1) for member in value]
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):
         return {str(key): plain(member, depth + 1) for key, member in value.items()}
     return plain(_simpler(value), depth + 1)
 
@@ -137,4 +147,5 @@ def _simpler(value: Any) -> Any:
     # An address differs from run to run, and would change the row's id.
     fields = getattr(value, "__dict__", {})
     public = {name: member for name, member in fields.items() if not name.startswith("_")}
-    return public or getattr(value, "__qualname__", type(value).__qualname__)
+    name: str = getattr(value, "__qualname__", type(value).__qualname__)
+    return public or name

@@ -31,7 +31,7 @@ class Hub(BaseModel):
 def hides_gold(records: list[Record], golds: list[str]) -> bool:
     """Whether a split leaves its answers out, as the test split of a contest does, often as -1."""
     golds = golds or names.called(records[0] if records else (), *names.GOLDS)
-    hidden = (None, "", -1, "-1", [])
+    hidden: tuple[object, ...] = (None, "", -1, "-1", [])
     return bool(golds) and all(lookup(row, name) in hidden for row in records for name in golds)
 
 

@@ -29,7 +29,8 @@ def _example(line: int, row: Record, columns: Columns, is_json: bool) -> Example
         for name in columns.input
         if (value := lookup(row, name)) is not None or name in row or not columns.keywords
     }
-    if is_json and not any(name in row or lookup(row, name) for name in columns.input):
+    lacks_inputs = is_json and row.keys().isdisjoint(columns.input)
+    if lacks_inputs and all(value is None for value in inputs.values()):
         raise PromptliftError(f"the row has no {columns.input[0]!r}. Add it, or remove the row.")
     golds = {name: _gold(lookup(row, name), is_json) for name in columns.expected}
     gold = golds if len(golds) > 1 else next(iter(golds.values()), None)

@@ -36,7 +36,7 @@ def read_grid(lines: Iterator[Line], options: ReadOptions) -> Table:
             table.columns.remove(name)
     if len(table.rows) > 1 and _ends_in_total(table.rows):
         notes.append(f"Totals: line {table.rows.pop()[0]} is skipped.")
-    table.notes = notes
+    table.notes, table.header_line = notes, line if has_header else None
     return table
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from promptlift.errors import PromptliftError
 
@@ -14,6 +14,7 @@ MAX_DEPTH = 32
 SAMPLE = 200
 """How many rows are looked at to tell what a column holds."""
 
+T = TypeVar("T")
 Record = dict[str, Any]
 Row = tuple[int, Record]
 """A line number, and the values by column."""
@@ -29,14 +30,14 @@ class Table:
     marked_inputs: list[str] = field(default_factory=list)
     """The columns that `with_inputs` names, where the rows are DSPy's."""
     delimiter: str | None = None
+    header_line: int | None = None
 
     def cells(self, column: str) -> list[Any]:
         return [lookup(row, column) for _, row in self.rows]
 
     def sample(self, column: str) -> list[Any]:
         """Some filled cells of a column, from all parts of the table."""
-        rows = self.rows[:: len(self.rows) // SAMPLE + 1]
-        return [cell for _, row in rows if not is_blank(cell := lookup(row, column))]
+        return [cell for _, row in spread(self.rows) if not is_blank(cell := lookup(row, column))]
 
 
 def collect(rows: Iterable[Row], is_json: bool = False) -> Table:
@@ -54,6 +55,10 @@ def check_size(size: int, limit: int, unit: str) -> None:
         raise PromptliftError(
             f"it is over the limit of {limit:,} {unit}. Use a smaller part of it."
         )
+
+
+def spread(items: list[T]) -> list[T]:
+    return items[:: len(items) // SAMPLE + 1]
 
 
 def is_blank(cell: Any) -> bool:

@@ -82,6 +82,7 @@ def _send(draft: Draft, name: str, cells: list[Any]) -> None:
 
 
 def _question(example: Example, sources: list[str]) -> Question:
+    options: Any
     labels: Any = []
     if len(sources) > 1:
         options = [cell_text(example.columns.get(name)) for name in sources]
