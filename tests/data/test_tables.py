@@ -96,6 +96,11 @@ def test_a_table_without_a_header_keeps_its_first_row(load, first):
     assert pairs(load(as_csv([row[::-1] for row in rows], delimiter="\t"), "a.tsv")) == rows
 
 
+def test_a_first_row_is_kept_among_many_classes(load):
+    rows = [["Lost it" if n == 0 else f"{TICKETS[0][0]} {n}", f"c{n % 77}"] for n in range(400)]
+    assert pairs(load(as_csv(rows), "a.csv")) == rows
+
+
 def test_a_long_first_line_with_a_class_of_its_own_may_be_either(doubt):
     text = as_csv([["What went wrong today? Please tell us all about it", "Team"], *TICKETS])
     assert doubt(text, "a.csv") == [{"header_row": 1}, {"header_row": 0}]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from statistics import median
+from statistics import median, multimode
 from typing import Literal
 
 from promptlift.data import names
@@ -89,7 +89,7 @@ def width(cells: Sequence[str]) -> int:
 def _wide_lines(head: list[Line]) -> list[int]:
     """The lines that are about as full as the table's rows. Titles and notes are not."""
     ends = [max(at for at, cell in enumerate(cells) if cell.strip()) for _, cells in head]
-    usual_end = max(ends, key=lambda end: (ends.count(end), end))
+    usual_end = max(multimode(ends))
     usual_width = median(width(cells) for _, cells in head)
     wide = [
         at

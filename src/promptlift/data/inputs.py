@@ -22,7 +22,7 @@ class Turns(list[chat.Message]):
 
 
 class Options(list[Any]):
-    """The options of a multiple-choice question, which are shown with their letters."""
+    """The options of a multiple-choice question, each shown on a new line with its letter."""
 
 
 def image_columns(examples: list[Example]) -> list[str]:
@@ -68,7 +68,7 @@ def _listed(cell: Any) -> list[Any]:
 def _value(example: Example, name: str, images: ImageReader, of_images: bool) -> Any:
     cell = example.inputs[name]
     if isinstance(cell, Options):
-        return "\n".join(f"{chr(65 + at)}. {cell_text(each)}" for at, each in enumerate(cell))
+        return "".join(f"\n{chr(65 + at)}. {cell_text(each)}" for at, each in enumerate(cell))
     if chat.is_history(cell):
         cell = Turns(chat.history_turns(cell, example.inputs))
     if isinstance(cell, Turns) or chat.is_conversation(cell):

@@ -12,12 +12,14 @@ from promptlift.data.table import Row, Table, collect
 from promptlift.errors import PromptliftError
 
 HEAD = 50
-"""How many lines are looked at to find the delimiter and the header."""
+"""How many lines are looked at to find the delimiter and the sheet."""
+LONG_HEAD = 2000
+"""How many a header is compared with: enough for a rare class to come again."""
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|count|average)\b:?", re.IGNORECASE)
 
 
 def read_grid(lines: Iterator[Line], options: ReadOptions) -> Table:
-    head = list(islice(lines, HEAD + (options.header_row or 0)))
+    head = list(islice(lines, LONG_HEAD + (options.header_row or 0)))
     if not head:
         return collect([])
     at, has_header = find_header(head, options)
