@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from promptlift.data.example import Example, as_label, as_text, folded_text, sample, sorted_json
+from promptlift.data.example import Example, as_label, as_text, sample, sorted_json
 from promptlift.data.schemas import conform, schema_labels
 from promptlift.data.task import Task
-from promptlift.grading import Assessment, Grader, find_grader
+from promptlift.grading import Assessment, Grader, find_grader, fold
 from promptlift.grading.graders.answers import label_of
 from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.scoring import NO_ROW, assess, ranked, values_of
@@ -143,7 +143,8 @@ class Scorer:
             [gold] = gold.values()
         if is_structured(gold):
             return sorted_json(gold).casefold()
-        return as_label(gold) if self.task.labels else folded_text(gold)
+        text = str(gold) if type(gold) is int else as_text(gold)
+        return as_label(text) if self.task.labels else fold(text)
 
     def constant_score(self, commonest: list[Example], rows: list[Example]) -> ConstantScore | None:
         """What the rows score if each gets the answer of `commonest`, the rows with one gold."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from promptlift.grading.reading import LONGEST_PROSE, RETRACTION
+from promptlift.grading.reading import HEDGE, LONGEST_PROSE, RETRACTION
 from promptlift.text import fold, spans
 
 # A sign is no separator: -1 is not 1, and the grade A- is not A.
@@ -26,7 +26,8 @@ _NOT = r"(?:\b(?:not|never|cannot|neither|nor|не)|n['’]t)"
 _DENIED = re.compile(
     rf"""(?: {_NOT} (?:\ (?:think|believe|say)(?:\ (?:that|this|it|is|it['’]s))*)?
                     (?:\ (?:be|really|very|quite|at\ all|actually|about|option))*
-           | \b(?:non|un|anti|no|without|(?:rather|other)\ than|instead\ of) )
+           | \b(?:non|un|anti|no|without|hardly|far\ from
+                  |(?:rather|other)\ than|instead\ of) )
         [{_WRAPPING}(]+ (?:(?:an?|the|·)\ {_WRAP})? $""",
     re.VERBOSE,
 )
@@ -46,12 +47,14 @@ _OFFERED = re.compile(
 )
 _CLAUSE_ENDS = re.compile(
     rf"""[{_WRAPPING}]* (?: $ | [,;:.!)\](/—–] | (?:or|and|because|since|as|out\ of)\b
-                         | is\ (?:also\ |the\ )?(?:correct|right|best|answer)\b )""",
+                         | is\ (?:also\ |the\ )?(?:correct|right|best|answer|most)\b )""",
     re.VERBOSE,
 )
 _CHOSEN = re.compile(
     r"(?:\b(?:option|choice|letter|answer|is|be|choose|pick|select|with|say|so)|['’]s|[(*])\W*$"
 )
+_NEXT_CLAUSE = re.compile(r"\?| (?:it|i|he|she|they|we|you|there|this|that)\b")
+_OPTION_WITH_TEXT = re.compile(r"[*(]*([A-Z])\)\** ([^\n)]*)")
 _SCALE = re.compile(r"(?:(?<=\d)/|\bout of )$")
 # A letter that is only a word: a small one, or the capital of "A fish". It is blanked as `·`.
 _LETTER_AS_WORD = re.compile(
@@ -88,7 +91,7 @@ class Mention(NamedTuple):
     def is_only_a_word(self) -> bool:
         if self.after.startswith(("+", "#")) or (self.key.isdigit() and _SCALE.search(self.before)):
             return True
-        ends = _CLAUSE_ENDS.match(self.after) or self.after.startswith("?")
+        ends = _CLAUSE_ENDS.match(self.after) or _NEXT_CLAUSE.match(self.after)
         return self.key in EVERYDAY_WORDS and not ends
 
 
@@ -109,9 +112,11 @@ _cached_key = lru_cache(maxsize=4096)(_key)
 
 def listed_as(text: str, labels: Iterable[Any]) -> str | None:
     """The label that the text is, as it is spelt in `labels`. `1` is `1.0`, if only that is."""
+    if len(text) > LONGEST_PROSE:
+        return None
     spellings, key = _spellings(tuple(map(str, labels))), label_key(text)
     if key in spellings or not _NUMERAL.fullmatch(key):
-        return spellings.get(key)
+        return spellings.get(key) or (spellings.get(f"not{key[3:]}") if key[:4] == "non " else None)
     equal = [k for k in spellings if _NUMERAL.fullmatch(k) and Decimal(k) == Decimal(key)]
     return spellings[equal[0]] if len(equal) == 1 else None
 
@@ -121,7 +126,7 @@ def labels_given(answer: str, labels: Iterable[Any]) -> list[str]:
     labels = tuple(map(str, labels))
     if len(answer) > LONGEST_PROSE:
         return []
-    if label := listed_as(answer, labels) or _conclusion(answer, labels):
+    if label := listed_as(answer, labels) or _option(answer, labels) or _conclusion(answer, labels):
         return [label]
     mentions = _undenied(answer, labels)
     opens = mentions and mentions[0].is_first_word and mentions[0].is_stated
@@ -149,6 +154,14 @@ def label_set_given(answer: str, labels: Iterable[Any]) -> set[str] | None:
     mentions = _undenied(answer, labels)
     is_sure = all(each.is_asserted for each in mentions) and not re.search(r"\bor\b", answer)
     return {each.label for each in mentions} if mentions and is_sure else None
+
+
+def _option(answer: str, labels: tuple[str, ...]) -> str | None:
+    """The letter of one option that is copied with its text, such as `C) Both A and B`."""
+    option = _OPTION_WITH_TEXT.fullmatch(answer)
+    if not option or HEDGE.search(option[2]) or RETRACTION.search(option[2]):
+        return None
+    return None if _DENIED_AFTER.search(f" {option[2]}") else listed_as(option[1], labels)
 
 
 def _conclusion(answer: str, labels: tuple[str, ...]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from promptlift.grading.numerals import lone_number
-from promptlift.grading.reading import LONGEST_PROSE, RETRACTION, ParsedReply
+from promptlift.grading.reading import HEDGE, LONGEST_PROSE, RETRACTION, ParsedReply
 from promptlift.text import fold, nfc, tokens
 
 _PLAIN_MARKS = str.maketrans("“”„«»‘’−–", '"""""\'\'--')
@@ -15,14 +15,18 @@ _LITERAL = re.compile(r"""((?<!\w)'[^']*'(?!\w)|"[^"]*"|\[[^\[\]]*\]|\\\w)""")
 _THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
 _SPACE_BY_SIGN = re.compile(r" (?!\w)|(?<!\w) ")
 _ARTICLE = re.compile(r"(?:the|an?) (?=\w{3})")
-_EXPLANATION = re.compile(r",? (?:because|since)\b|, (?:as|which)\b|(?<=[\w*\"'])\. (?=[A-Z])")
-_HEDGE = re.compile(r"\b(?:or|maybe|perhaps|possibly|but|however)\b", re.IGNORECASE)
-_VERB = re.compile(r" (?:is|are|was|were):? |^it['’]s ", re.IGNORECASE)
+_EXPLANATION = re.compile(
+    r""",?\ (?:because|since)\b | ,\ (?:as|which)\b | (?<=[\w*"'])\.\ (?=[A-Z]\w*\ \w+\ \w)""",
+    re.VERBOSE,
+)
+_NEXT_PARAGRAPH = re.compile(r"\n\s*\n(?=[A-Z(]\w*:? \w+ \w)")
+_VERB = re.compile(r" (?:is|are|was|were):? |\bit['’]s |(?<=\w): ", re.IGNORECASE)
 _NOT_PLAIN = re.compile(
     r"[,;:?\n]|\. |n['’]t\b|\b(?:not|no|never|or|and|but|if|whether|doubt|wrong|incorrect)\b",
     re.IGNORECASE,
 )
-_FILLER = {"the", "a", "an", "correct", "right", "answer", "of"}
+_FILLER = {"the", "a", "an", "of", "it", "that", "this", "i", "think", "correct", "right"}
+_FILLER |= {"answer", "result", "output", "translation"}
 _LEADING_ZERO_OR_VERSION = re.compile(r"0\d.*|\d+\.\d*0")
 
 
@@ -55,18 +59,24 @@ def phrases_given(reply: ParsedReply, input: str = "") -> Iterator[str]:
     yield from (form for form in forms if len(form) <= LONGEST_PROSE)
     if len(answer) > LONGEST_PROSE:
         return
-    if answer != reply.body:
-        if reason := _EXPLANATION.search(answer):
-            rest = answer[reason.start() :]
-            if not (_HEDGE.search(rest) or RETRACTION.search(rest)):
-                yield answer[: reason.start()]
-    elif verb := _VERB.search(answer):
+    is_marked = answer != reply.body
+    if reason := (_EXPLANATION if is_marked else _NEXT_PARAGRAPH).search(answer):
+        answer, rest = answer[: reason.start()], answer[reason.start() :]
+        if HEDGE.search(rest) or RETRACTION.search(rest):
+            return
+        yield answer
+    if not is_marked and (verb := _VERB.search(answer)):
         subject, complement = answer[: verb.start()], answer[verb.end() :]
-        if not _NOT_PLAIN.search(subject):
+        if _restates(subject, input):
             yield complement  # The capital of Norway is Oslo.
-        restates = set(tokens(complement)) <= _FILLER | set(tokens(input))
-        if complement.startswith("the ") and restates and not _NOT_PLAIN.search(complement):
+        if complement.startswith("the ") and _restates(complement, input):
             yield subject  # Oslo is the capital of Norway.
+
+
+def _restates(words: str, input: str) -> bool:
+    """Whether this part of a sentence only says again what was asked."""
+    own, asked = set(tokens(words)) - _FILLER, set(tokens(input))
+    return not _NOT_PLAIN.search(words) and 2 * len(own & asked) >= len(own)
 
 
 def _without_article(key: str) -> str:

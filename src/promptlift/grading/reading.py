@@ -11,7 +11,8 @@ from promptlift.grading.values import canonical_text
 from promptlift.text import nfc
 
 LONGEST_PROSE = 20_000
-"""No more characters than this are searched for an answer that is not marked as one."""
+"""An answer is searched for in no more characters than this, at either end of a reply."""
+HEDGE = re.compile(r"\b(?:or|maybe|perhaps|possibly|but|however)\b", re.IGNORECASE)
 RETRACTION = re.compile(r"\b(?:wait|actually|correction|on second thought)\b", re.IGNORECASE)
 ANSWER_FIELDS = ("answer", "label", "category", "class")
 _MARKER = re.compile(
@@ -105,7 +106,10 @@ class ParsedReply:
         """The span of the body that its last marker, such as `Answer:`, points to."""
         body = self.body
         limit = len(body)
-        for marker in reversed(list(_MARKER.finditer(body))):
+        markers = list(_MARKER.finditer(body, max(limit - LONGEST_PROSE, 0)))
+        if not markers and limit > LONGEST_PROSE:
+            markers = list(_MARKER.finditer(body, 0, LONGEST_PROSE))
+        for marker in reversed(markers):
             if not marker["boxed"]:
                 line = _MARKED_LINE.match(body, marker.end())
                 if line and (closing := _MARKER_END.search(body, *line.span(1))):

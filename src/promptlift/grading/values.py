@@ -10,6 +10,7 @@ from promptlift.text import fold, nfc
 Item = tuple[str, str]
 """A folded key path, such as `address.city`, and a folded value."""
 
+_CONTAINERS = dict | list
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?", re.ASCII)
 
 
@@ -18,7 +19,7 @@ def is_number(value: Any) -> bool:
 
 
 def is_structured(value: Any) -> bool:
-    return isinstance(value, dict | list)
+    return isinstance(value, _CONTAINERS)
 
 
 def in_nfc(value: Any) -> Any:

@@ -101,10 +101,9 @@ def _read_label(
     given = labels_given(reply.answer, labels or ())
     if len(given) == 1:
         return given[0]
-    key = label_key(reply.answer)
-    if expected is not None and key == label_key(_gold_label(expected)):
-        return key
-    return None if labels else key or None
+    if expected is not None and listed_as(reply.answer, [_gold_label(expected)]):
+        return label_of(expected, labels)
+    return None if labels else label_key(reply.answer) or None
 
 
 @built_in(reads=_read_label, expects="label", surely_takes=any_gold, version=2)
@@ -149,7 +148,7 @@ def label_set(reply: ParsedReply, expected: Any, labels: list[Any] | None = None
 
 
 def _is_plain_number(gold: Any) -> bool:
-    return _PLAIN_NUMBER.fullmatch(str(gold)) is not None
+    return type(gold) is int or _PLAIN_NUMBER.fullmatch(str(gold)) is not None
 
 
 def _read_number(reply: ParsedReply, input: str | None = None) -> str | None:
