@@ -179,3 +179,12 @@ def test_a_label_metric_names_a_label_of_the_task():
     assert dataset.label_of(third) == dataset.assess(third, "fraud.").answer == "Fraud"
     with pytest.raises(PromptliftError, match=r"names no label.*Fraud, ok"):
         load_dataset(rows, metric="precision:spam")
+
+
+def test_a_column_may_have_any_name_and_gold_that_is_not_read_shapes_no_instruction():
+    rows = [
+        {"text": f"row {n}", "label": "ab"[n % 2], "headline": "x", "row": n} for n in range(10)
+    ]
+    assert load_dataset(rows, metric=lambda output: 1, task="Reply.").task.instruction == "Reply."
+    dataset = load_dataset(rows, metric=lambda output, headline, row: output == headline * row)
+    assert dataset.assess(dataset.examples[2], "xx").quality == 1

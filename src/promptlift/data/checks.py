@@ -258,8 +258,3 @@ def _likeness(grader: grading.Grader, gold: str) -> str:
     if grader.expects in ("data", "phrase") and len(gold) < LONGEST_PROSE and not has_tag(gold):
         return ""  # It reads back as it was written.
     return gold
-
-
-def run_gold_code(dataset: Any) -> list[Problem]:
-    """Goes once its caller uses `dataset.checks.run_gold_code()`."""
-    return dataset.checks.run_gold_code()

@@ -15,6 +15,7 @@ from promptlift.data.example import Example, digest, sorted_json
 from promptlift.data.scorer import ConstantScore, Scorer
 from promptlift.data.task import About, Task
 from promptlift.grading import Assessment, Grader
+from promptlift.grading.base import Expects
 
 DISAGREEMENT = 0.2
 """The share of rows on which two rival prompts are assumed to score differently."""
@@ -92,6 +93,11 @@ class Dataset:
         """The grader that gives the rows their quality: the commonest, where rows differ."""
         names = Counter(self._headlines[row.id] for row in self.scored)
         return names.most_common(1)[0][0] if names else None
+
+    @property
+    def expects(self) -> Expects:
+        """The sort of answer that the headline grades."""
+        return self.grader(self.headline).expects if self.headline else "anything"
 
     @property
     def graders_in_use(self) -> set[str]:

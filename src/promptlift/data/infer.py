@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import filterfalse
 from typing import Any
 
@@ -107,7 +107,8 @@ class Inference:
     def _labels(self) -> list[Any] | None:
         if stated := self._stated_labels():
             return stated
-        rows = [row for row in self.answered if self._may_take_labels(tuple(row.graders))]
+        may_take_labels = cache(self._may_take_labels)
+        rows = [row for row in self.answered if may_take_labels(tuple(row.graders))]
         named = {self.known[name].expects for name in self.task.graders}
         values = [row.expected for row in rows]
         if "labels" in named:
@@ -121,7 +122,10 @@ class Inference:
         return golds.labels_among(filterfalse(is_structured, values), wanted="label" in named)
 
     def _may_take_labels(self, row_graders: tuple[str, ...]) -> bool:
-        sorts = {self.known[name].expects for name in (*row_graders, *self.task.graders)}
+        graders = [self.known[name] for name in (*row_graders, *self.task.graders)]
+        if graders and not any(map(_reads_gold, graders)):
+            return False
+        sorts = {grader.expects for grader in graders}
         return "label" in sorts or sorts <= MAY_TAKE_LABELS
 
     def _stated_labels(self) -> list[Any] | None:
@@ -251,14 +255,9 @@ class Inference:
         first = self.examples[0].response_schema
         is_shared = first and all(example.response_schema == first for example in self.examples)
         schema = first if is_shared else task.answer_schema
-        if (
-            not schema
-            and "answer_schema" not in self.given
-            and self.expected_by_any == {"anything"}
-        ):
-            schema = self._gold_schema(self.answered)  # Under a user's grader: told, not enforced.
         expects = self._expects()
         if not task.instruction:
+            schema = schema or self._shape_for_own_grader()
             task.instruction = instruction.written(expects, task.labels, schema)
             return
         if expects in ("label", "labels") and not is_shared and "answer_schema" not in self.given:
@@ -267,6 +266,14 @@ class Inference:
             instruction.completed(text, expects, task.labels, schema)
             for text in (task.instruction, *task.paraphrases)
         )
+
+    def _shape_for_own_grader(self) -> Schema | None:
+        """The gold's shape, which is told and not enforced. DSPy's lists are accepted answers."""
+        if self.expected_by_any != {"anything"} or not all(map(_reads_gold, self.headlines)):
+            return None
+        schema = self._gold_schema(self.answered)
+        is_dspy = any(grader.takes_prediction for grader in self.headlines)
+        return None if schema and schema["type"] == "array" and is_dspy else schema
 
     def _expects(self) -> str:
         """The one sort of answer that the instruction asks for."""
@@ -279,6 +286,11 @@ class Inference:
         if "code" in self.expected_by_any:
             return "code"
         return sorts.pop() if len(sorts) == 1 else "anything"
+
+
+def _reads_gold(grader: Grader) -> bool:
+    """Under a user's grader that never looks at the gold, the gold says nothing of the task."""
+    return grader.built_in or grader.takes("expected") or grader.takes_prediction
 
 
 def _has_system_message(example: Example) -> bool:

@@ -213,9 +213,6 @@ def load_dataset(
     return source.load(None if is_named else name_or_path, name)
 
 
-file_and_name = usercode.split_reference
-
-
 def is_inline(schema: str) -> bool:
     """Whether this is the schema itself, and not the name of its file."""
     return schema.lstrip().startswith("{")

@@ -27,7 +27,10 @@ Expects = Literal[
     "project",
 ]
 Values = Mapping[str, Any]
-"""All that a grader may ask for by name: the reply, the gold, the input and the options."""
+"""All that a grader may ask for by name: the reply, the gold, the input and the options.
+
+A name that starts with `_` is for scoring itself, and is not offered to a user's grader.
+"""
 
 MARK = "_promptlift_grader"
 

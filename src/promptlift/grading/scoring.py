@@ -69,9 +69,10 @@ def values_of(
     if not isinstance(output, str | None):
         raise PromptliftError(f"The output must be the reply's text, not {type(output).__name__}.")
     reply = ParsedReply(output or "")
-    is_empty = not reply.text and (expected != "" or output is None)
+    is_blank = not reply.text and options.get("prediction") is None
+    is_empty = is_blank and (expected != "" or output is None)
     given = {"reply": reply, "output": reply.text, "expected": expected, "input": input}
-    return {**options, **given, "row": row, "is_empty": is_empty and "prediction" not in options}
+    return {**options, **given, "_row": row, "_is_empty": is_empty}
 
 
 def assess(
@@ -88,12 +89,14 @@ def assess(
         if score := _score(grader, values):
             scores[grader.name] = score
             if may_lead:
-                leader = values["headline"] = grader
+                leader = values["_headline"] = grader
         elif not grader.built_in and (may_lead or grader in gates):
             _refuse_none(grader, values)
     shown = {name: score.value for name, score in scores.items()}
     if leader is None:
-        return Assessment(None, "No grader applies to this row.", shown, not values["is_empty"], "")
+        return Assessment(
+            None, "No grader applies to this row.", shown, not values["_is_empty"], ""
+        )
     quality, reason = scores[leader.name].value, scores[leader.name].reason
     if failed := next((gate.name for gate in gates if shown.get(gate.name, 1) < 1), None):
         quality, reason = 0.0, f"Fails {failed}: {scores[failed].reason}"
@@ -115,11 +118,11 @@ def read_answer(
 
 def _score(grader: Grader, values: Values) -> Score | None:
     score = grader.score(values)
-    return Score(0.0, "The reply is empty.") if score and values["is_empty"] else score
+    return Score(0.0, "The reply is empty.") if score and values["_is_empty"] else score
 
 
 def _answer(grader: Grader, values: Values) -> str | None:
-    return None if values["is_empty"] else grader.read(values)
+    return None if values["_is_empty"] else grader.read(values)
 
 
 def _refuse_none(grader: Grader, values: Values) -> None:
@@ -127,7 +130,7 @@ def _refuse_none(grader: Grader, values: Values) -> None:
     untraced = any(values.get(name) is None for name in grader.run.required & TRACE)
     if grader.applies(values) and not untraced:
         raise PromptliftError(
-            f"The grader {grader.name} returned None on {values['row'].place or 'a reply'}. "
+            f"The grader {grader.name} returned None on {values['_row'].place or 'a reply'}. "
             "Return 0 for a reply that it cannot read. To leave out the rows that lack something, "
             "take that as a parameter without a default."
         )

@@ -10,6 +10,7 @@ from promptlift import usercode
 from promptlift.errors import PromptliftError
 from promptlift.grading.base import ByName, Grader, Score, Values
 from promptlift.grading.reading import ParsedReply
+from promptlift.grading.values import is_structured
 from promptlift.phrasing import clip, described, listing
 
 TRACE = {"tool_calls", "samples", "iterations"}
@@ -60,7 +61,7 @@ class UserGrader(Grader):
         wanted |= {p.name for p in parameters.values() if p.default is None} & GOLD_NAMES
         columns: Collection[str] = ()
         for values in rows():
-            given, columns = _with_columns(values), values["row"].columns
+            given, columns = _with_columns(values), values["_row"].columns
             if not (wanted := {name for name in wanted if given.get(name) is None}):
                 break
         if wanted:
@@ -88,9 +89,9 @@ class UserGrader(Grader):
     def score(self, values: Values) -> Score | None:
         if self.lacks(values):
             return None
-        if values["is_empty"]:
+        if values["_is_empty"]:
             return Score(0.0)
-        row: Row = values["row"]
+        row: Row = values["_row"]
         where = f" on {row.place}" if row.place else ""
         try:
             result = self._call(values)
@@ -148,7 +149,7 @@ class DspyMetric(UserGrader):
     def _call(self, values: Values) -> Any:
         import dspy
 
-        row: Row = values["row"]
+        row: Row = values["_row"]
         columns = row.columns or {"input": values["input"], "expected": values["expected"]}
         example = dspy.Example(dict(columns)).with_inputs(*row.inputs or ["input"])
         # The trace, and GEPA's two further arguments, are None outside a search.
@@ -163,22 +164,25 @@ class DspyMetric(UserGrader):
 
 
 def as_grader(function: Callable[..., Any], name: str, *, marked: bool, **fields: Any) -> Grader:
-    """Tell from its signature how a function is to be called."""
+    sort = DspyMetric if _is_dspy_metric(function, marked) else UserGrader
+    code = usercode.source_of(function) + _settings_of(function)
+    return sort(name, inspect.getdoc(function) or "", ByName(function), code=code, **fields)
+
+
+def _is_dspy_metric(function: Callable[..., Any], marked: bool) -> bool:
+    """Whether a function takes an example and a prediction, under whatever names."""
     names = [p.name for p in _parameters(function) if p.kind is not p.KEYWORD_ONLY]
-    first, second, third = [*names, "", "", ""][:3]
+    if not names:  # Such as a wrapper that hands on whatever it is given.
+        kinds = {p.kind for p in inspect.signature(function).parameters.values()}
+        return inspect.Parameter.VAR_POSITIONAL in kinds
+    first, second, third = [*names, "", ""][:3]
+    if third == "trace" or (first == "example" and second):
+        return True
     ours = (OF_THE_REPLY - {"prediction"}) | {"expected", "input"}
-    takes_ours = bool({first, second} & ours) or not second
     is_swapped = first in REPLY_NAMES or second in GOLD_NAMES | {"example"}
-    is_metric = (
-        third == "trace"
-        or (first == "example" and bool(second))
-        or (not (takes_ours or is_swapped) and (second in REPLY_NAMES or not marked))
-    )
-    if not (names or ByName(function).names or _takes_keywords_only(function)):
-        is_metric = True  # A wrapper that hands on whatever it is given.
-    fields.setdefault("code", usercode.source_of(function) + _settings_of(function))
-    help = inspect.getdoc(function) or ""
-    return (DspyMetric if is_metric else UserGrader)(name, help, ByName(function), **fields)
+    if not second or {first, second} & ours or is_swapped:
+        return False
+    return second in REPLY_NAMES or not marked
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -186,11 +190,6 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     forward = inspect.getattr_static(function, "forward", None)
     found = list(inspect.signature(forward or function).parameters.values())[bool(forward) :]
     return [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-
-
-def _takes_keywords_only(function: Callable[..., Any]) -> bool:
-    parameters = inspect.signature(function).parameters.values()
-    return all(p.kind is not p.VAR_POSITIONAL for p in parameters)
 
 
 def _settings_of(function: Any) -> str:
@@ -206,8 +205,8 @@ def _settings_of(function: Any) -> str:
 
 
 def _with_columns(values: Values) -> dict[str, Any]:
-    given = {**values["row"].columns, **values}
-    return {name: value for name, value in given.items() if name not in ("row", "is_empty")}
+    offered = {name: value for name, value in values.items() if not name.startswith("_")}
+    return {**values["_row"].columns, **offered}
 
 
 def _prediction(values: Values) -> Any:
@@ -218,12 +217,12 @@ def _prediction(values: Values) -> Any:
 
     reply: ParsedReply = values["reply"]
     fields = reply.data if isinstance(reply.data, dict) else {}
-    gold_columns = values["row"].gold_columns or ["expected"]
+    gold_columns = values["_row"].gold_columns or ["expected"]
     answer = reply.text
-    if isinstance(values["expected"], dict | list):
-        answer = reply.data if reply.has_data else answer
-    elif isinstance(reply.whole_json, dict) and not isinstance(reply.field, dict | list):
-        answer = reply.field if reply.has_field else answer
+    if is_structured(reply.data) and isinstance(values["expected"], type(reply.data)):
+        answer = reply.data
+    elif isinstance(reply.whole_json, dict) and reply.has_field:
+        answer = reply.field
     return dspy.Prediction({"output": reply.text} | dict.fromkeys(gold_columns, answer) | fields)
 
 

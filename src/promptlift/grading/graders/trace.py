@@ -86,7 +86,7 @@ def _shown(call: Call) -> str:
 @built_in(kind="support")
 def agreement(
     samples: list[str | None],
-    headline: Grader | None = None,
+    _headline: Grader | None = None,
     expected: Any = None,
     input: str | None = None,
     **options: Any,
@@ -94,7 +94,7 @@ def agreement(
     """Share of the samples that give the most common answer, as the headline grader reads them."""
     if len(samples) < 2:
         return None
-    reader = headline or getattr(_likely_headline(expected, options), MARK)
+    reader = _headline or getattr(_likely_headline(expected, options), MARK)
     replies = [reply for sample in samples if (reply := ParsedReply(sample or "")).text]
     answers = Counter(
         reader.read(options | {"reply": reply, "output": reply.text, "input": input})
