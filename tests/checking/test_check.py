@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -168,6 +169,48 @@ def test_it_checks_the_prompt_file_as_it_is_now(rows, serve, tmp_path):
     prompt.unlink()
     done = cli("check", "--against", "latest")
     assert (done.code, "checks the copy" in done.out) == (0, True)
+
+
+def test_a_prompt_may_come_to_name_another_column(tmp_path, server):
+    rows = ({"body": f"ticket #{n}#", "tier": "gold", "label": parity(n)} for n in range(10))
+    options = {"input": "body", "expected": "label", "repeats": 1, **on(server)}
+    prompts = ["Even or odd?", "Even or odd, for a {{tier}} customer?"]
+    for first, second in (prompts, prompts[::-1]):
+        promptlift.benchmark(write_rows(tmp_path, rows := list(rows)), prompt_text=first, **options)
+        result = promptlift.check(against="latest", prompt_text=second)
+        assert (result.passed, result.run.n) == (True, 10)
+
+
+def test_it_checks_a_modules_code_as_it_is_now(rows, serve, tmp_path):
+    def script(body):
+        number = int(re.search(r"ticket #(\d+)", body["messages"][-1]["content"])[1])
+        answer = parity(number) if HINT in body["messages"][0]["content"] else "even"
+        return f"<label>\n{answer}\n</label>"
+
+    file = tmp_path / "sorter.py"
+    file.write_text(
+        f"import dspy\nsorter = dspy.Predict(dspy.Signature('input -> label', {HINT!r}))\n"
+    )
+    options = {"program": f"{file}:sorter", "repeats": 1, "limit": 20, **on(serve(script))}
+    assert promptlift.benchmark(rows, **options).arm().quality.value == 1
+    assert cli("check", "--against", "latest").code == 0
+    file.write_text(file.read_text().replace(HINT, "Guess."))
+    assert cli("check", "--against", "latest").code == 1
+
+
+def test_the_query_tools_settings_and_price_are_inherited(rows, serve, tmp_path):
+    server, tools = serve(right_but_for([])), tmp_path / "tools.json"
+    tools.write_text(json.dumps([{"name": "look_up", "parameters": {"type": "object"}}]))
+    options = {"base_url": f"{server.url}?deployment=new", "tools": tools, "param": {"top_p": 0.5}}
+    options |= {"model": ["a", "b"], "price": ["1,1", "2,2"], "prompt_text": "Sort."}
+    run = promptlift.compare(rows, repeats=1, limit=5, **options)
+    measured, server.requests = [body for body in server.requests if body["model"] == "b"], []
+    checked = promptlift.check(against="latest", arm=run.results[1].name).run.arm()
+    assert sorted(server.requests, key=ticket) == sorted(measured, key=ticket)
+    assert (checked.model, checked.cost_per_example) == (
+        run.results[1].model,
+        run.results[1].cost_per_example,
+    )
 
 
 def test_a_query_that_may_hold_a_key_must_be_given_again(rows, server):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from toy import cli, flags, on, parity, parity_file, ticket
+from toy import cli, flags, label, on, parity, parity_file, ticket
 
 import promptlift
 from promptlift import grading
@@ -13,7 +13,7 @@ from promptlift.records.store import Store
 
 @pytest.fixture
 def server(serve):
-    return serve(lambda body: parity(ticket(body)))
+    return serve(lambda body: label(parity(ticket(body))))
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def check(rows, server, tmp_path, monkeypatch):
 
 def test_row_means_are_enough_to_fail_a_fall(check, server):
     assert check().code == 0
-    server.script = lambda body: parity(ticket(body) + (ticket(body) > 4))
+    server.script = lambda body: label(parity(ticket(body) + (ticket(body) > 4)))
     assert check().code == 1
 
 

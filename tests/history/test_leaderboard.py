@@ -8,6 +8,7 @@ from grids import experiment_file
 from toy import HINT, cli, flags, label, on, parity, parity_file, teachable, ticket
 
 import promptlift
+from promptlift.records.store import Store
 from promptlift.report.provenance import provenance
 
 WORDINGS = ["Even or odd?", "Give the parity.", "Is it even?", "Label the ticket.", "Odd one?"]
@@ -65,8 +66,8 @@ def test_a_private_datasets_rows_stay_out_of_all_output(tmp_path, serve):
         for shown in (cli(*command), cli(*command, "--json")):
             assert shown.code == 0 and "ticket #" not in shown.out + shown.err
     assert "ticket #" not in (tmp_path / "trial.md").read_text()
-    for arm in promptlift.load_run().results[1:]:
-        assert "ticket #" in arm.program.to_yaml()
+    with Store(reveal=True) as store:
+        assert all("ticket #" in arm.program.to_yaml() for arm in store.load("latest").results[1:])
 
 
 @pytest.fixture

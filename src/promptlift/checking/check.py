@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel
@@ -21,6 +20,7 @@ from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import ROUNDING, Comparison
 from promptlift.options import Job, MeasureOptions, as_fields
 from promptlift.phrasing import counted
+from promptlift.programs.prompts import with_named_columns
 from promptlift.records.findings import conditions_of, quality_of
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import CHECK_SUFFIX, Store
@@ -66,7 +66,7 @@ class Check(Experiment):
     def __init__(
         self,
         options: dict[str, Any],
-        dataset: Dataset | None = None,
+        dataset: Dataset | Any = None,
         *,
         against: str | Path | Run | None = None,
         arm: str | None = None,
@@ -83,17 +83,15 @@ class Check(Experiment):
         self.found, self.stored = find_reference(against, arm)
         self.notes: list[str] = []
         given = options = as_fields(options)
-        with TemporaryDirectory() as folder:
-            if self.found:
-                # A limit samples the reference's rows, not the dataset's.
-                self.limit = MeasureOptions.of(limit=given.pop("limit", None)).limit
-                options = inherited(given, self.found, self.stored, Path(folder))
-                if dataset is not None and self.found.private:
-                    dataset = replace(dataset, private=True)
-            if "dataset" not in options:
-                raise PromptliftError("Add --dataset. Only a stored run can stand in for it.")
-            job = Job.of(**options | {"kind": "benchmark", "cache": False})
-            super().__init__(job, dataset)
+        if self.found:
+            # A limit samples the reference's rows, not the dataset's.
+            self.limit = MeasureOptions.of(limit=given.pop("limit", None)).limit
+            options = inherited(given, self.found, self.stored)
+            if isinstance(dataset, Dataset) and self.found.private:
+                dataset = replace(dataset, private=True)
+        if "dataset" not in options:
+            raise PromptliftError("Add --dataset. Only a stored run can stand in for it.")
+        super().__init__(Job.of(**options | {"kind": "benchmark", "cache": False}), dataset)
         self.run_id += CHECK_SUFFIX
         with ExitStack() as stack:
             stack.push(self)
@@ -120,8 +118,11 @@ class Check(Experiment):
     def _rows(self) -> list[Example]:
         if not (found := self.found):
             return super()._rows()
-        scored = self.dataset.scored
-        self.keys = dict(zip((row.id for row in scored), row_keys(scored), strict=True))
+        # A prompt adds the columns that it names to the rows, so they are keyed as they were then.
+        names = found.variables if isinstance(found, Reference) else None
+        keyed = with_named_columns(self.dataset, names or ())
+        scored = keyed.scored
+        self.keys = dict(zip((row.id for row in scored), row_keys(scored, names), strict=True))
         known = found.scores_on(self.dataset) if isinstance(found, FirstReference) else found.scores
         shared = len(known.keys() & self.keys.values())
         if 2 * shared < len(found.scores):
@@ -130,7 +131,7 @@ class Check(Experiment):
                 f"{shared:,} of its {len(found.scores):,} have the same inputs and gold now. Use "
                 f"the same data and input columns. Or else: {HOW_TO_RENEW}"
             )
-        if found.content_hash != self.dataset.content_hash:
+        if found.content_hash != keyed.content_hash:
             self.notes.append(
                 f"The dataset has changed since run {found.run_id}. {shared:,} of that run's "
                 f"{counted(len(found.scores), 'row')} are the same, and only they are checked. "

@@ -11,7 +11,7 @@ from promptlift.data import Dataset, Example
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError, explain
 from promptlift.files import read_text, write_whole
-from promptlift.history.results import RunArm, row_keys
+from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import Conditions
 from promptlift.measure.drift import widest_repeats
 from promptlift.measure.metrics import Graded
@@ -43,6 +43,8 @@ class Reference(Heading):
 
     format: Literal[2] = 2
     conditions: Conditions
+    variables: list[str] = []
+    """The names of the variables that went into the rows' hashes."""
     scores: dict[str, Annotated[list[Score], Field(min_length=1)]] = Field(min_length=1)
     """Of each repeat, under a hash of the row."""
     labels: dict[str, list[str]] = {}
@@ -52,7 +54,7 @@ class Reference(Heading):
     def of(cls, result: RunArm) -> Self:
         run, arm = result.run, result.arm
         with Store() as store:
-            rows = store.examples(run.run_id)
+            rows = result.rows(store)
             graded = sorted(zip(row_keys(rows), result.graded(store), strict=True))
         return cls(
             run_id=run.run_id,
@@ -65,6 +67,7 @@ class Reference(Heading):
             paraphrases=run.job.paraphrases,
             repeats=run.job.repeats,
             conditions=conditions_of(run, arm, rows),
+            variables=sorted(variables_of(rows)),
             scores={key: list(row.scores) for key, row in graded},
             labels={
                 key: list(map(digest, [row.gold, *row.answers]))
@@ -86,7 +89,7 @@ class Reference(Heading):
             return dataset.assess(row, outcome.output, **outcome.trace).quality or 0.0
 
         run_id = result.run.run_id
-        with Store() as store:
+        with Store(reveal=True) as store:
             rows = store.examples(run_id)
             scores = {
                 key: [score(row, each) for each in store.outcomes(run_id, result.number, at)]
@@ -148,7 +151,7 @@ def find_reference(
         if arm:
             raise PromptliftError("--arm picks an arm of a stored run. Give --against its id.")
         return None if against is None else load_reference(Path(against)), None
-    with Store() as store:
+    with Store(reveal=True) as store:
         run = store.load(str(against))
     if run.status != "complete":
         raise PromptliftError(f"Run {run.run_id} is incomplete. Check against a complete run.")

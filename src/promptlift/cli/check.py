@@ -27,7 +27,7 @@ def check(
     floor: Annotated[float | None, typer.Option(help="The lowest quality that passes.")] = None,
     save: Annotated[Path | None, file_option("If it passes, write its scores to commit.")] = None,
     junit: Annotated[Path | None, file_option("Write JUnit XML.")] = None,
-    summary: Annotated[Path | None, file_option("Write a Markdown summary.")] = None,
+    summary: Annotated[Path | None, file_option("Add a Markdown summary to this file.")] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -46,7 +46,7 @@ def check(
         show_setting(screen, planned)
         if dry_run:
             return end_dry_run(screen, planned, as_json)
-        confirm(planned.plan, yes)
+        planned.is_confirmed = confirm(planned.plan, yes)
         outputs = Outputs(junit, summary, save)
         with progress() as watcher:
             result = planned.result(watcher)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from promptlift.data import Example
 from promptlift.errors import PromptliftError
-from promptlift.history.results import RunArm, row_keys
+from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import obstacle
 from promptlift.measure.ratios import Counts, value_of
 from promptlift.measure.statistics import ROUNDING, Comparison, compare
@@ -103,7 +103,8 @@ class Pairing:
         if self.before.run.run_id == self.after.run.run_id:
             shared = [(at, at) for at in after]
         else:
-            earlier, keys = map(row_keys, self._examples)
+            variables = set.intersection(*map(variables_of, self._examples))
+            earlier, keys = (row_keys(rows, variables) for rows in self._examples)
             positions = {key: at for at, key in enumerate(earlier)}
             shared = [(positions[key], at) for at, key in enumerate(keys) if key in positions]
         return [Pair((a, b), before[a], after[b]) for a, b in shared if a in before and b in after]
@@ -164,7 +165,7 @@ class Pairing:
 
     @cached_property
     def _examples(self) -> list[list[Example]]:
-        return [self.store.examples(side.run.run_id) for side in (self.before, self.after)]
+        return [side.rows(self.store) for side in (self.before, self.after)]
 
     @cached_property
     def _counts(self) -> list[list[Counts]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -34,6 +34,10 @@ class RunArm:
     def metric(self) -> Metric:
         return Metric.of(self.run.dataset.task)
 
+    def rows(self, store: Store) -> list[Example]:
+        """Whole, even if they are private. They are for pairing, and never to be shown."""
+        return store.revealing.examples(self.run.run_id)
+
     def graded(self, store: Store) -> list[Graded]:
         """Each row of a complete run, by position."""
         readings: list[list[StoredReading]] = [[] for _ in range(self.run.n)]
@@ -46,7 +50,7 @@ class RunArm:
             readings[position].append(StoredReading(quality, json.loads(answer)))
         if self.metric.is_mean:
             return list(map(Graded.of, readings))
-        golds = map(Scorer(self.run.dataset.task).label_of, store.examples(self.run.run_id))
+        golds = map(Scorer(self.run.dataset.task).label_of, self.rows(store))
         return list(map(Graded.of, readings, golds))
 
     def counts(self, store: Store, positions: Sequence[int]) -> list[Counts]:
@@ -55,11 +59,19 @@ class RunArm:
         return self.metric.counts([graded[at] for at in positions])
 
 
-def row_keys(rows: Sequence[Example]) -> list[str]:
-    """Equal for rows that ask the same and expect the same, whatever their id, group and side."""
+def variables_of(rows: Sequence[Example]) -> set[str]:
+    return {name for row in rows for name in row.variables}
+
+
+def row_keys(rows: Sequence[Example], variables: Collection[str] | None = None) -> list[str]:
+    """Equal for rows that ask the same and expect the same, whatever their id, group and side.
+
+    Where `variables` are given, a row's other variables do not count.
+    """
     keys, seen = [], Counter[str]()
     for row in rows:
-        key = digest(replace(row, id="", group="", split="", tags=[]).content())
+        own = {k: v for k, v in row.variables.items() if variables is None or k in variables}
+        key = digest(replace(row, id="", group="", split="", tags=[], variables=own).content())
         seen[key] += 1
         keys.append(key if seen[key] == 1 else f"{key}-{seen[key]}")
     return keys

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from promptlift.data import Dataset, Example, Task
+from promptlift.data import Dataset, Example
 from promptlift.data.example import as_label
 from promptlift.measure.metrics import MACRO_F1, Graded, Metric, counts_of
 from promptlift.measure.outcome import Outcome
@@ -64,9 +64,6 @@ def row_scores(rows: Sequence[Repeats]) -> list[float]:
 def summarize(
     examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dataset, price: Price | None
 ) -> Figures:
-    if isinstance(dataset, bool):
-        task = Task(instruction="", graders=["label_accuracy" if dataset else "exact_match"])
-        dataset = Dataset("", task, list(examples))
     outcomes = [outcome for repeats in rows for outcome in repeats]
     scores = row_scores(rows)
     quality = estimate(counts_of(dataset, examples, rows), [example.group for example in examples])

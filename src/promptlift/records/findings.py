@@ -7,7 +7,6 @@ from promptlift.data.example import digest, sorted_json
 from promptlift.grading import items
 from promptlift.measure.comparable import Conditions, obstacle
 from promptlift.measure.metrics import Metric, counts_of
-from promptlift.measure.ratios import Counts
 from promptlift.measure.statistics import compare, estimate
 from promptlift.measure.summary import Repeats, collect
 from promptlift.phrasing import counted
@@ -31,10 +30,7 @@ def conclude(
         run.conclusion = f"No verdict: the server rejected or refused every call. {reason}"
         return
     counts = [counts_of(dataset, rows, own) for own in outcomes]
-    judge(run, counts, [row.group for row in rows])
-
-
-def judge(run: Run, counts: Sequence[Sequence[Counts]], groups: list[str]) -> None:
+    groups = [row.group for row in rows]
     baseline, *rivals = run.results
     for arm, own in zip(rivals, counts[1:], strict=True):
         found = compare(own, counts[0], groups, len(rivals))
@@ -59,12 +55,12 @@ def conditions_of(run: Run, arm: Arm, rows: Sequence[Example] = ()) -> Condition
     task = run.dataset.task
     return Conditions(
         content_hash=run.dataset.content_hash,
-        grading_hash=getattr(run.dataset, "grading_hash", None),
+        grading_hash=run.dataset.grading_hash,
         graders=sorted({run.dataset.headline, *task.gates}.union(*(row.graders for row in rows))),
         options=digest(sorted_json([str(Metric.of(task)), task.grader_options])),
         groups=len({row.group for row in rows}),
         model=arm.model.name,
-        served_by=getattr(arm, "served_by", []),
+        served_by=arm.served_by,
         constrained=arm.constrained,
         unanswered=is_unanswered(run, arm),
     )
@@ -135,9 +131,10 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
             "little room to show a gain. Add harder ones."
         )
     if cut_off := sum(arm.error_kinds.get("cut off", 0) for arm in run.results):
-        limit = max(arm.program.max_tokens for arm in run.results)
+        limit = max(arm.program.max_tokens or 0 for arm in run.results)
         replies = counted(cut_off, "reply was", "replies were")
-        yield f"{replies} cut off and scored 0. Raise --max-tokens above {limit}."
+        above = f" above {limit}" if limit else ""
+        yield f"{replies} cut off and scored 0. Raise --max-tokens{above}."
     if rejected := sum(arm.error_kinds.get("rejected", 0) for arm in run.results):
         prompts = counted(rejected, "prompt")
         yield f"The server rejected {prompts}, which scored 0. `runs show` says why."
