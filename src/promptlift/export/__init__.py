@@ -7,9 +7,11 @@ from pathlib import Path
 from promptlift.errors import PromptliftError
 from promptlift.export import privacy, provenance
 from promptlift.export.arm import ExportedArm, Files
+from promptlift.export.dspy_state import as_state, require_state
 from promptlift.export.pasted import as_messages, as_prompt_file
 from promptlift.export.promptfoo import as_promptfoo
 from promptlift.export.python import as_dspy, as_python
+from promptlift.programs import UserProgram
 from promptlift.records.run import Run
 
 __all__ = ["FORMS", "Export", "export_files"]
@@ -55,8 +57,14 @@ def export_files(run: Run, form: str, arm: str | None = None) -> Export:
     if form not in WRITERS:
         raise PromptliftError(f"Unknown form {form!r}. Choose from: {', '.join(FORMS)}.")
     exported = ExportedArm.of(run, arm)
+    program = exported.arm.program
+    if isinstance(program, UserProgram):
+        require_state(exported, program, form)
     if run.dataset.private:
         privacy.guard(exported, form)
-    files = WRITERS[form](exported)
+    is_module = isinstance(program, UserProgram)
+    files = as_state(exported, program) if is_module else WRITERS[form](exported)
     files[f"{form}.md"] = provenance.record(exported)
-    return Export(files, [provenance.origin(exported), *exported.notes])
+    return Export(
+        files, [provenance.origin(exported), *exported.notes, *filter(None, [exported.snippet])]
+    )

@@ -25,6 +25,8 @@ class ExportedArm:
     dataset: Dataset
     """The task and the scored rows as the run stored them, whatever has become of their file."""
     notes: list[str] = field(default_factory=list)
+    snippet: str = ""
+    """Python to paste, which the last note introduces."""
 
     @classmethod
     def of(cls, run: Run, arm: str | None) -> Self:

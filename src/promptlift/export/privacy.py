@@ -3,6 +3,7 @@
 from promptlift.data.example import folded_text
 from promptlift.errors import PromptliftError
 from promptlift.export.arm import ExportedArm
+from promptlift.programs import Program
 from promptlift.running.loading import load_data
 
 SHORTEST_QUOTE = 10
@@ -13,7 +14,9 @@ WITHOUT_ROWS = "Export the baseline with --arm baseline, or run `optimize --no-d
 def guard(exported: ExportedArm, form: str) -> None:
     """Refuse whatever would carry rows. Leaving them out would export an unmeasured program."""
     private, name = f"{exported.run.dataset.name} is private", exported.arm.name
-    if any(stage.demos or stage.spans for stage in exported.program.stages.values()):
+    program = exported.arm.program
+    stages = program.stages.values() if isinstance(program, Program) else ()
+    if program.demo_values or any(stage.spans for stage in stages):
         raise PromptliftError(
             f"{private}, and {name} holds its rows as demos, or words from them. {WITHOUT_ROWS}"
         )
@@ -22,7 +25,7 @@ def guard(exported: ExportedArm, form: str) -> None:
             f"{private}, and a promptfoo config holds its rows and their gold. Export the prompt "
             "with --to python or --to dspy, and test it in CI with `promptlift check`."
         )
-    if not exported.program.fitted_on:
+    if not program.fitted_on:
         return
     if quotes_a_row(exported):
         raise PromptliftError(
@@ -42,9 +45,7 @@ def quotes_a_row(exported: ExportedArm) -> bool:
         raise PromptliftError(
             f"The private rows are needed, to see that the prompt quotes none. {error}"
         ) from error
-    stages = exported.program.stages.values()
-    turns = (turn["content"] for stage in stages for turn in stage.turns)
-    prompt = folded_text(" ".join([*(stage.instruction for stage in stages), *turns]))
+    prompt = folded_text(" ".join(exported.arm.program.texts))
     task = folded_text(exported.run.dataset.task.model_dump())
     texts = (folded_text(text) for row in dataset for text in (row.input, row.expected))
     return any(

@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from promptlift.export.arm import ExportedArm, json_file
+from promptlift.programs import Program
 
 UNSAFE_IN_A_COMMENT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -44,14 +45,16 @@ def record(exported: ExportedArm) -> str:
         "dataset": {"name": run.dataset.name, "content_hash": run.dataset.content_hash},
         "model": arm.model.identity,
         "repeats": run.job.repeats,
-        "settings": exported.settings(exported.general_request),
         "versions": run.versions,
     }
+    if isinstance(arm.program, Program):
+        measured_with["settings"] = exported.settings(exported.general_request)
     paragraphs = [
         "# Exported by promptlift",
         *(text.replace("<", "&lt;") for text in (origin(exported), *exported.notes)),
+        *[f"```python\n{exported.snippet}\n```"] * bool(exported.snippet),
         "## What it was measured with",
-        "The figure holds for these settings. `settings` is the first request, less its messages.",
+        "A prompt's `settings` are its first request, less the messages.",
         f"```json\n{json_file(measured_with)}```",
     ]
     return "\n\n".join(paragraphs) + "\n"
