@@ -11,7 +11,7 @@ from promptlift.data.cells import unpacked
 from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.names import called, column_key
 from promptlift.data.read_options import ReadOptions
-from promptlift.data.table import Table, leaves, lookup
+from promptlift.data.table import Table, is_blank, leaves, lookup
 from promptlift.errors import PromptliftError
 
 OPTION_COLUMN = re.compile(r"(|option|choice|ending|answer|ans|op|sol|mc_answer)_?([a-z]|\d\d?)")
@@ -121,7 +121,7 @@ class ColumnChooser:
         for column in called(self.free, known):
             fields.setdefault(column_key(column), column)
         for column in called(self.free, names.TOOLS):
-            if any(map(chat.tool_definitions, self.table.sample(column))):
+            if any(map(chat.tool_definitions, self.table.cells(column))):
                 fields.setdefault("tools", column)
         return fields
 
@@ -151,7 +151,7 @@ class ColumnChooser:
         return [], []
 
     def _holds_classes(self, column: str) -> bool:
-        cells = self.table.sample(column)
+        cells = self.table.filled(column)
         if not all(
             isinstance(cell, str | int) and len(str(cell)) <= LONGEST_CLASS for cell in cells
         ):
@@ -159,13 +159,13 @@ class ColumnChooser:
         return 2 <= len(set(cells)) <= len(cells) / 2
 
     def _holds_texts(self, column: str) -> bool:
-        cells = self.table.sample(column)
+        cells = self.table.filled(column)
         texts = [cell for cell in cells if isinstance(cell, str) and not cell.isdigit()]
         return len(set(texts)) > len(cells) / 2
 
     def _usual_input(self) -> list[str]:
         """The column with an input's name, and those that by their names go with it."""
-        free = [name for name in self.free if self.table.sample(name) or name == "input"]
+        free = [name for name in self.free if name == "input" or self._is_filled(name)]
         setting = called(free, names.SYSTEM) + called(free, names.HISTORIES)
         for column in called(self.free + self.columns.expected, names.CONVERSATIONS):
             cells = list(map(unpacked, self.table.sample(column)))
@@ -194,6 +194,9 @@ class ColumnChooser:
                 [self._input_choice(setting + context + each) for each in (both, main, rivals)],
             )
         return setting + context + main
+
+    def _is_filled(self, column: str) -> bool:
+        return not all(is_blank(row.get(column)) for _, row in self.table.rows)
 
     def _answers_elsewhere(self) -> bool:
         """Whether the conversations are what came before, and other columns ask and answer."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from random import Random
 from typing import Any, TypeVar
 
 from promptlift.errors import PromptliftError
@@ -35,6 +36,9 @@ class Table:
     def cells(self, column: str) -> list[Any]:
         return [lookup(row, column) for _, row in self.rows]
 
+    def filled(self, column: str) -> list[Any]:
+        return [cell for cell in self.cells(column) if not is_blank(cell)]
+
     def sample(self, column: str) -> list[Any]:
         """Some filled cells of a column, from all parts of the table."""
         return [cell for _, row in spread(self.rows) if not is_blank(cell := lookup(row, column))]
@@ -58,7 +62,8 @@ def check_size(size: int, limit: int, unit: str) -> None:
 
 
 def spread(items: list[T]) -> list[T]:
-    return items[:: len(items) // SAMPLE + 1]
+    """A seeded sample. Even steps could fall on the same class of rows each time."""
+    return Random(0).sample(items, SAMPLE) if len(items) > SAMPLE else items
 
 
 def is_blank(cell: Any) -> bool:
