@@ -185,6 +185,11 @@ def test_a_column_may_have_any_name_and_gold_that_is_not_read_shapes_no_instruct
     rows = [
         {"text": f"row {n}", "label": "ab"[n % 2], "headline": "x", "row": n} for n in range(10)
     ]
-    assert load_dataset(rows, metric=lambda output: 1, task="Reply.").task.instruction == "Reply."
-    dataset = load_dataset(rows, metric=lambda output, headline, row: output == headline * row)
+    assert (
+        load_dataset(rows, input="text", metric=lambda output: 1, task="Reply.").task.instruction
+        == "Reply."
+    )
+    dataset = load_dataset(
+        rows, input="text", metric=lambda output, headline, row: output == headline * row
+    )
     assert dataset.assess(dataset.examples[2], "xx").quality == 1

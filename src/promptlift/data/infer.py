@@ -175,7 +175,7 @@ class Inference:
         for sort, rows in sorts.items():
             graders = self._graders_for(sort, rows)
             for row in rows:
-                has_form = self.task.answer_schema is not None or row.response_schema
+                has_form = self.task.answer_schema is not None or bool(row.response_schema)
                 has_form = has_form or (is_all_json and "field_f1" in graders)
                 is_graded = graders or not self.answered
                 choices[row.id] = (*graders, *SCHEMA_GRADERS * bool(has_form and is_graded))
