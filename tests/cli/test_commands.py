@@ -33,10 +33,11 @@ def test_json_is_one_object_with_the_promised_keys(tmp_path, serve):
 
 def test_a_users_prompt_is_shown_as_a_diff(tmp_path, serve):
     (tmp_path / "mine.txt").write_text("Even or odd?")
-    options = ["--prompt", tmp_path / "mine.txt", "--algo", "native", *flags(serve(teachable))]
+    options = ["--prompt", tmp_path / "mine.txt", "--algo", "gepa", *flags(serve(teachable))]
     lines = cli("optimize", "--dataset", parity_file(tmp_path), *options).out.splitlines()
     assert "-system: Even or odd?" in lines
     assert "+system: Label the ticket even or odd. Mind the last digit." in lines
+    assert "  Removed: Even or odd?" in lines
 
 
 def test_a_dry_run_sends_nothing_and_counts_the_calls(tmp_path, serve):

@@ -113,7 +113,7 @@ def test_a_check_refuses_scores_from_before_its_grader_was_edited(tmp_path, serv
     saved(file, code.replace("\n", "\r\n"))
     assert promptlift.check(against="latest").passed
     saved(file, code.replace("BAR = 1", "BAR = 0.5"))
-    with pytest.raises(PromptliftError, match="a grader of parity have changed"):
+    with pytest.raises(PromptliftError, match="graded differently"):
         promptlift.check(against="latest")
 
 

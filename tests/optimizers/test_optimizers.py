@@ -82,7 +82,7 @@ def test_says_so_when_no_usable_proposal_came(algo, tmp_path, serve):
     assert "no usable proposal" in found.search.notes[-1]
 
 
-@each_rewriter
+@pytest.mark.parametrize("algo", ["mipro", "gepa"])
 def test_a_dropped_placeholder_still_gets_the_input(algo, tmp_path, serve):
     def script(body):
         text = body["messages"][-1]["content"]

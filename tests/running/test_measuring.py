@@ -53,10 +53,11 @@ def test_repeats_are_real_calls_and_a_rerun_gives_the_same_three(tmp_path, serve
     ],
 )
 def test_no_row_drops_out(tmp_path, serve, reply, score, kind):
-    rows = write_rows(tmp_path, [{"input": "3 + 4", "expected": 7}])
-    run = promptlift.benchmark(rows, repeats=1, **on(serve(lambda body: reply)))
+    rows = write_rows(tmp_path, [{"input": text, "expected": 7} for text in ("3 + 4", "1 + 6")])
+    server = serve(lambda body: reply if "3 + 4" in str(body) else "8")
+    run = promptlift.benchmark(rows, repeats=1, max_tokens=100, **on(server))
     arm = run.arm()
-    assert (run.status, arm.quality.value) == ("complete", score)
+    assert (run.status, arm.quality.value) == ("complete", score / 2)
     assert arm.error_kinds == ({kind: 1} if kind else {})
     assert any("--max-tokens" in note for note in run.notes) == (kind == "cut off")
     assert any(note.startswith("1 reply was cut off") for note in run.notes) == (kind == "cut off")

@@ -11,9 +11,10 @@ from staged import TASK, reasoned, schema_of, step
 from toy import HINT, cli, flags, on, parity, parity_file
 
 import promptlift
-from promptlift.measure.outcome import begin, conclude
+from promptlift.measure.runner import Runner
 from promptlift.models.call import Reply
-from promptlift.programs import from_technique, solver, technique_names, template
+from promptlift.programs import Attempt, from_technique, technique_names, template
+from promptlift.programs.techniques import build
 from promptlift.programs.library import LITERATURE, expand_techniques
 
 FOR_ANY_TASK = expand_techniques(["all"])
@@ -43,14 +44,12 @@ def test_no_reply_makes_a_technique_raise_or_pass_its_cap(technique, datasets):
 
     for dataset in datasets:
         program = from_technique(technique, dataset)
-        solve = solver(program)
+        run = Runner(program, complete, dataset)
         for row in chance.choices(dataset.examples, k=15):
-            attempt = begin(program, complete, dataset, row)
-            output = solve(attempt)
-            graded = dataset.assess(row, output, **attempt.trace)
-            assert 0 <= conclude(attempt, output, graded).quality <= 1
-            assert 1 <= len(attempt.calls) <= program.most_calls
-            for call in attempt.calls:
+            outcome = run(row)
+            assert 0 <= outcome.quality <= 1
+            assert 1 <= len(outcome.calls) <= program.most_calls
+            for call in outcome.calls:
                 stage = program.stages[call.stage]
                 assert dataset.task.instruction in call.request.messages[0]["content"]
                 own = stage.reworded("").placeholders - {"input"}
@@ -61,8 +60,8 @@ def test_no_reply_makes_a_technique_raise_or_pass_its_cap(technique, datasets):
 def test_each_stage_is_a_predictor_and_the_answer_is_held_to_the_schema(technique, datasets):
     dataset = datasets[1]
     program = from_technique(technique, dataset)
-    assert [name for name, _ in program.module().named_predictors()] == list(program.stages)
-    attempt = begin(program, None, dataset, dataset.examples[0])
+    assert [name for name, _ in build(program).named_predictors()] == list(program.stages)
+    attempt = Attempt.at(dataset.examples[0], program)
     schema = attempt.request(program.stages[program.last_stage], attempt.row).schema
     assert dataset.task.answer_schema in (schema, schema["properties"].get("answer"))
 

@@ -13,7 +13,7 @@ from toy import cli, flags, on, parity_file
 import promptlift
 from promptlift import PromptliftError
 from promptlift.programs import from_technique
-from promptlift.programs.tools import TOOLS, call_tool
+from promptlift.programs.tools import BUILT_IN, call_tool
 
 OWN_TOOLS = '''
 import promptlift
@@ -37,7 +37,7 @@ def react(serve, tmp_path):
 
 
 def calculate(expression):
-    return call_tool("calculator", {"expression": expression}, ["calculator"])
+    return call_tool("calculator", {"expression": expression}, BUILT_IN)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_calls_written_another_way_match_the_expected_ones():
             made = [
                 calculate(f"({call['arguments']['expression']}) {change}")
                 if call["name"] == "calculator"
-                else call_tool("word_count", call["arguments"]["text"] + " x" * (1 - value), TOOLS)
+                else call_tool("word_count", call["arguments"]["text"] + " x" * (1 - value), BUILT_IN)
                 for call in expected
             ]
             options = {"expected_calls": expected, "tool_calls": made}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, get_origin
 
 import dspy
 from dspy.adapters.base import prompt_to_openai_messages
@@ -18,7 +18,7 @@ from promptlift.measure.runner import Assessor
 from promptlift.models.dspy_lm import GatewayLM
 from promptlift.optimizers.quiet import QUIET
 from promptlift.optimizers.search import BudgetSpent, Search
-from promptlift.programs import AnyProgram, Program, Result, UserProgram
+from promptlift.programs import Any, get_originProgram, Program, Result, UserProgram
 from promptlift.programs.base import holding
 from promptlift.programs.metering import escalating, metered, replace_lms
 from promptlift.programs.techniques import build
@@ -28,6 +28,7 @@ from promptlift.programs.user_objects import module_of, with_state_of
 from promptlift.programs.user_runner import UNREADABLE, crash, result_of
 
 NO_LIMIT = 10**9
+TEXT = {"type": "string"}
 
 
 class Compilation(BaseCallback):
@@ -39,7 +40,7 @@ class Compilation(BaseCallback):
         settings = {"temperature": program.temperature, "max_tokens": program.max_tokens}
         self.lm = search.budgeted.lm(**settings | program.params)
         self.proposer = GatewayLM(search.proposer)
-        self.proposer.own_adapter = ProposerAdapter(search)
+        self.proposer.own_adapter = ProposerAdapter(search, list(program.instructions))
         self.best, self._best_standing = program, (0, -1.0)
         self._validation: set[str] | None = None
         self._evaluated: set[str] = set()
@@ -197,7 +198,9 @@ class ModuleCompilation(Compilation):
         return examples
 
     def _result(self, row: Example, prediction: Any) -> Result:
-        is_missing = isinstance(prediction, dspy.Example) and not prediction.keys()
+        is_missing = prediction is None or (
+            isinstance(prediction, dspy.Example) and not len(prediction)
+        )
         if is_missing or hasattr(prediction, "completion_text"):
             return Result("", [], parse_error="DSPy could not read the reply.")
         return result_of(prediction, row, self.search.train)
@@ -206,13 +209,18 @@ class ModuleCompilation(Compilation):
 class ProposerAdapter(dspy.JSONAdapter):
     """DSPy's own proposer prompts, held to a schema, and read so that a weak model gets by."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, predictors: list[str]) -> None:
         super().__init__()
-        self.search = search
+        self.search, self.predictors = search, predictors
 
     def __call__(self, lm: Any, lm_kwargs: Any, signature: Any, demos: Any, inputs: Any) -> Any:
-        names = list(signature.output_fields)
-        schema = closed_object({name: {"type": "string"} for name in names})
+        # SIMBA asks for a text for each predictor, and all else that is asked for is one text.
+        outputs = signature.output_fields.items()
+        by_predictor = {name for name, field in outputs if get_origin(field.annotation) is dict}
+        each = closed_object(dict.fromkeys(self.predictors, TEXT))
+        schema = closed_object(
+            {name: each if name in by_predictor else TEXT for name, _ in outputs}
+        )
         messages = prompt_to_openai_messages(self.format(signature, demos, inputs))
         with escalating():
             reply = self.search.propose(messages, schema)
@@ -220,4 +228,9 @@ class ProposerAdapter(dspy.JSONAdapter):
         text = reply or inputs.get("basic_instruction") or inputs.get("current_instruction", "")
         data = ParsedReply(reply).data if reply else None
         fields = data if isinstance(data, dict) else {}
-        return [{name: str(fields.get(name) or text) for name in names}]
+        read: dict[str, Any] = {name: str(fields.get(name) or text) for name, _ in outputs}
+        for name in by_predictor:
+            given = fields.get(name)
+            texts = given if isinstance(given, dict) else dict.fromkeys(self.predictors, read[name])
+            read[name] = {predictor: str(own) for predictor, own in texts.items() if own}
+        return [read]

@@ -25,6 +25,8 @@ OPTIMIZERS = {
     "mipro": f"{STOCK}:mipro",
     "gepa": f"{STOCK}:gepa",
     "bootstrap": f"{STOCK}:bootstrap",
+    "simba": f"{STOCK}:simba",
+    "infer-rules": f"{STOCK}:infer_rules",
 }
 USUAL_DEMOS = 16
 

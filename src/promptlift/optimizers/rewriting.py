@@ -57,7 +57,7 @@ def rewrite(
         if not (rules := " ".join(sentences_lacking(proposal, instruction))):
             return None
         kept = program.stages[name].keep if isinstance(program, Program) else program.keep.get(name)
-        proposal = added_to(instruction, PLACEHOLDER.sub(r"\1\2", rules), kept or [])
+        proposal = added_to(instruction, without_placeholders(rules), kept or [])
     return program.with_instruction(name, proposal)
 
 
@@ -86,6 +86,11 @@ def added_to(instruction: str, rules: str, kept: list[str], gap: str = "\n\n") -
         if all(text in inserted for text in kept):
             return inserted
     return f"{instruction}{gap}{rules}" if instruction else rules
+
+
+def without_placeholders(text: str) -> str:
+    """A model's words as text, so that no row is filled into them."""
+    return PLACEHOLDER.sub(r"\1\2", text)
 
 
 def sentences_lacking(text: str, other: str) -> list[str]:

@@ -6,6 +6,7 @@ import random
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from statistics import fmean
 from typing import Any
@@ -21,6 +22,8 @@ from promptlift.measure.threads import for_each
 from promptlift.models import Model
 from promptlift.models.call import CapReachedError, Message, Reply, Request
 from promptlift.models.pool import Client
+from promptlift.optimizers.budget import Allowance
+from promptlift.optimizers.budget import BudgetSpent as BudgetSpent
 from promptlift.programs import AnyProgram, Demo, Program
 
 PROPOSAL_TEMPERATURE = 0.8
@@ -29,10 +32,6 @@ PROPOSAL_LIMITS = (4096, 1024, 256)
 EMBEDDED_PROPOSAL_LIMIT, THINKING_PROPOSAL_LIMIT = 384, 16_000
 PROBE_ROWS = 3
 STOPPED_BY_CAP = "It stopped early, to leave enough of the cap for the held-out rows."
-
-
-class BudgetSpent(BaseException):
-    """The search cannot afford its next step. DSPy would swallow an ordinary exception."""
 
 
 class Change(BaseModel):
@@ -50,6 +49,7 @@ class SearchLog(BaseModel):
     calls: int = 0
     """Distinct requests, whether they were sent or the cache had them."""
     tokens: int = 0
+    cost: float | None = None
     proposals: int = 0
     discarded_proposals: int = 0
     changes: list[Change] = []
@@ -64,6 +64,9 @@ class Search:
     client: Client
     proposer: Model
     budget: int
+    """In calls. Each of the next two that is set holds as well."""
+    budget_tokens: int | None = None
+    budget_cost: float | None = None
     judge: Client | None = None
     seed: int = 0
     demos: bool = True
@@ -85,11 +88,16 @@ class Search:
         self._lock = threading.Lock()
         self._probed_calls = 1
         self._rejection = ""
+        limits = {Allowance.of_tokens: self.budget_tokens, Allowance.of_dollars: self.budget_cost}
+        self._allowances = [make(total) for make, total in limits.items() if total is not None]
+        self._settled = 0
         self.model, self.budgeted = self.client.model, self.client.through(self.complete)
 
     @property
     def left(self) -> int:
-        return self.budget - self.log.calls
+        """Calls. Under a budget in tokens or dollars, as many as fit at their average so far."""
+        fitting = (each.calls_left(self._settled) for each in self._allowances)
+        return min([self.budget - self.log.calls, *fitting])
 
     def calls_per_row(self, program: AnyProgram) -> int:
         """The most that a Program makes, or what a user's module made on the first rows."""
@@ -123,22 +131,31 @@ class Search:
         ).digest()
         with self._lock:
             if is_new := key not in self._charged:
-                self.require(1)
+                if self.log.calls >= self.budget:
+                    raise BudgetSpent
                 # A cached reply is free, so a resumed search may retrace its path under any cap.
                 if self.must_stop() and not model.cached(request):
                     raise self._stopped_by_cap()
                 self._charged.add(key)
                 self.log.calls += 1
+        send: Callable[[], Reply] = partial(self.client, request, model)
+        for allowance in self._allowances if is_new else ():
+            send = partial(allowance.spend, send, request, model)
         try:
-            reply = self.client(request, model)
-        except CapReachedError:
+            reply = send()
+        except (BudgetSpent, CapReachedError) as error:
             with self._lock:
                 self.log.calls -= is_new
                 self._charged.discard(key)
-                raise self._stopped_by_cap() from None
+                raise (
+                    error if isinstance(error, BudgetSpent) else self._stopped_by_cap()
+                ) from None
         if is_new:
             with self._lock:
                 self.log.tokens += reply.input_tokens + reply.output_tokens
+                if (cost := model.cost(reply)) is not None:
+                    self.log.cost = (self.log.cost or 0) + cost
+                self._settled += 1
             self.on_call()
         return reply
 
@@ -152,9 +169,7 @@ class Search:
         return self._outcomes.setdefault(program.model_dump_json(), {})
 
     def evaluate(
-        self,
-        programs: Sequence[AnyProgram],
-        rows: Sequence[Example],
+        self, programs: Sequence[AnyProgram], rows: Sequence[Example]
     ) -> list[list[Outcome]]:
         """Each program's outcomes on the rows, in one batch. None is worked out twice."""
         known = [self.known(program) for program in programs]
@@ -181,22 +196,45 @@ class Search:
 
     def propose(self, messages: list[Message], schema: dict[str, Any] | None = None) -> str | None:
         """The proposer's reply without its thinking, or None if it is empty or unfinished."""
-        self.log.proposals += 1
-        sample = self.seed * 100_000 + self.log.proposals
-        for limit in self._proposal_limits():
-            request = Request(messages, schema, PROPOSAL_TEMPERATURE, limit, sample)
+        return self.propose_each([messages], schema)[0]
+
+    def propose_each(
+        self, chats: Sequence[list[Message]], schema: dict[str, Any] | None = None
+    ) -> list[str | None]:
+        """Several proposals, in one batch."""
+        first, found = (
+            self.seed * 100_000 + self.log.proposals + 1,
+            list[str | None](None for _ in chats),
+        )
+
+        def work(at: int) -> None:
+            found[at] = self._proposal(
+                Request(chats[at], schema, PROPOSAL_TEMPERATURE, sample=first + at)
+            )
+
+        for_each(range(len(chats)), work, min(len(chats), self.proposer.concurrency))
+        self.log.proposals += len(chats)
+        self.log.discarded_proposals += found.count(None)
+        return found
+
+    def _proposal(self, request: Request) -> str | None:
+        for limit in self._proposal_limits(request):
+            request = request._replace(max_tokens=limit)
             if (reply := self.complete(request, self.proposer)).finish != "rejected":
                 break
         else:
             self._rejection = reply.detail
-        text = ParsedReply(reply.text).body if reply.finish == "stop" else ""
-        self.log.discarded_proposals += not text
-        return text or None
+        return ParsedReply(reply.text).body or None if reply.finish == "stop" else None
 
-    def _proposal_limits(self) -> tuple[int, ...]:
+    def _proposal_limits(self, request: Request) -> Sequence[int]:
         if self.proposer.kind == "embedded":
             return (EMBEDDED_PROPOSAL_LIMIT,)  # A small model that goes on is repeating itself.
-        return (THINKING_PROPOSAL_LIMIT,) * self.proposer.thinks + PROPOSAL_LIMITS
+        limits = (THINKING_PROPOSAL_LIMIT,) * self.proposer.thinks + PROPOSAL_LIMITS
+        # A small budget could never reserve the larger ones.
+        asked = [request._replace(max_tokens=limit) for limit in limits]
+        for each in self._allowances:
+            asked = [one for one in asked if 4 * each.most_for(one, self.proposer) <= each.total]
+        return [one.max_tokens or 0 for one in asked] or limits[-1:]
 
     def why_unchanged(self) -> str:
         log = self.log

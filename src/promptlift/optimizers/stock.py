@@ -1,11 +1,11 @@
-"""DSPy's own optimizers: three that are sized to the budget, and any that a user has set up."""
+"""DSPy's own optimizers: five that are sized to the budget, and any that a user has set up."""
 
 import copy
 import inspect
 from typing import Any
 
 import dspy
-from dspy import GEPA, BootstrapFewShot, MIPROv2
+from dspy import GEPA, SIMBA, BootstrapFewShot, InferRules, MIPROv2
 
 from promptlift import usercode
 from promptlift.errors import PromptliftError
@@ -83,6 +83,56 @@ def gepa(program: AnyProgram, search: Search) -> AnyProgram:
     with task.running():
         optimizer.compile(
             task.module(), trainset=task.examples(learning), valset=task.examples(validation)
+        )
+    return task.best
+
+
+def simba(program: AnyProgram, search: Search) -> AnyProgram:
+    """SIMBA: demos and rules from the rows on which sampled runs disagree most."""
+    settings, task = search.settings, Compilation.of(program, search)
+    affordable, candidates = search.affordable(program), search.settings["candidates"]
+    # It ends by running one more than its candidates on every row, and keeps nothing if stopped.
+    size = min(len(search.train), int(affordable * settings["final_share"] / (candidates + 1)))
+    batch = max(1, min(settings["batch_rows"], size // 3))
+    step = batch * (2 * candidates + 1) + candidates + 1
+    steps = min(settings["steps"], (affordable - size * (candidates + 1)) // step)
+    if not (size and steps > 0):
+        search.note("The budget is too small for one step of SIMBA.")
+        return program
+    optimizer = SIMBA(
+        metric=task.metric,
+        bsize=batch,
+        num_candidates=candidates,
+        max_steps=steps,
+        max_demos=settings["max_demos"] * search.demos,
+        prompt_model=task.proposer,
+        num_threads=search.model.concurrency,
+    )
+    with task.running():
+        rows = task.examples(search.random.sample(search.train.examples, size))
+        return task.program_of(optimizer.compile(task.module(), trainset=rows, seed=search.seed))
+    return program
+
+
+def infer_rules(program: AnyProgram, search: Search) -> AnyProgram:
+    """InferRules: bootstrapped demos, and rules that the proposer draws from labelled rows."""
+    settings, task = search.settings, Compilation.of(program, search)
+    affordable = search.affordable(program)
+    learning, validation = search.cut(int(affordable * settings["validation_share"]))
+    optimizer = InferRules(
+        metric=task.metric,
+        metric_threshold=1.0,
+        num_candidates=settings["candidates"],
+        num_rules=settings["rules"],
+        num_threads=search.model.concurrency,
+        max_bootstrapped_demos=settings["max_bootstrapped_demos"] * search.demos,
+        max_labeled_demos=settings["max_labeled_demos"] * search.demos,
+    )
+    optimizer.rules_induction_program.teacher_settings = {"lm": task.proposer}
+    rows = learning[: max(1, min(settings["rows_shown"], affordable // 4))]
+    with task.running():
+        optimizer.compile(
+            task.module(), trainset=task.examples(rows), valset=task.examples(validation)
         )
     return task.best
 
