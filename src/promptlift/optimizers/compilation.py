@@ -18,7 +18,7 @@ from promptlift.measure.runner import Assessor
 from promptlift.models.dspy_lm import GatewayLM
 from promptlift.optimizers.quiet import QUIET
 from promptlift.optimizers.search import BudgetSpent, Search
-from promptlift.programs import Any, get_originProgram, Program, Result, UserProgram
+from promptlift.programs import AnyProgram, Program, Result, UserProgram
 from promptlift.programs.base import holding
 from promptlift.programs.metering import escalating, metered, replace_lms
 from promptlift.programs.techniques import build
