@@ -27,7 +27,7 @@ QUESTIONS = {
     "price": ["How much would I pay for the {}?", "Is the {} expensive? What does it go for?"],
     "weight": [
         "How heavy is the {}?",
-        "What will the {} add to my pack?",
+        "I have to carry the {} all day. What will it add to my pack?",
     ],
     "warranty": ["If my {} breaks, how long am I covered?", "How long is the {} guaranteed?"],
     "delivery": ["If I order the {} now, how long must I wait?", "How soon can the {} be here?"],

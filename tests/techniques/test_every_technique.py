@@ -14,8 +14,8 @@ import promptlift
 from promptlift.measure.runner import Runner
 from promptlift.models.call import Reply
 from promptlift.programs import Attempt, from_technique, technique_names, template
-from promptlift.programs.techniques import build
 from promptlift.programs.library import LITERATURE, expand_techniques
+from promptlift.programs.techniques import build
 
 FOR_ANY_TASK = expand_techniques(["all"])
 JUNK = [

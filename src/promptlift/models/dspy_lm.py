@@ -20,7 +20,12 @@ from promptlift.models.dspy_formats import (
     request_from_dspy,
     request_to_dspy,
 )
-from promptlift.models.dspy_provider import DSPyProvider, settings_of, without_settings
+from promptlift.models.dspy_provider import (
+    DSPyProvider,
+    is_client_setting,
+    settings_of,
+    without_settings,
+)
 from promptlift.models.gateway import Model
 from promptlift.models.pool import send_directly
 
@@ -104,6 +109,9 @@ class Engine:
     def complete(self, native: lm15.Request) -> lm15.Response:
         is_local = self.gateway.kind in ("embedded", "ollama")
         request = request_from_dspy(native, lift_schema=is_local)
+        if request.params:  # Some providers take their keys among the settings.
+            params = {k: v for k, v in request.params.items() if not is_client_setting(k)}
+            request = request._replace(params=params or None)
         reply = self.send(request._replace(sample=_sample.get() or 0))
         if reply.finish == "rejected":
             raise lm15.ContextLengthError(reply.detail)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from hashlib import blake2b
 from typing import Any
 from uuid import uuid4
@@ -27,6 +28,9 @@ from promptlift.models.services import always_reasons
 from promptlift.usercode import failure, source_of
 
 ROUTING_KEYS = ("api_base", "base_url", "api_version", "extra_query", "custom_llm_provider")
+SECRET_NAME = re.compile(
+    r"(api|access)_?key|secret|credential|password|headers|extra_query|model_list|(^|_)token(_|$)"
+)
 STATUSES = {
     dspy.LMAuthError: 401,
     dspy.LMBillingError: 402,
@@ -57,6 +61,10 @@ class DSPyProvider(Provider):
                 takes_images=bool(known.get("supports_vision", not known)),
                 thinks=always_reasons(lm.model),
             )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {} if self._lm.model_type == "auto" else {"model_type": self._lm.model_type}
 
     def load(self) -> None:
         if isinstance(self._lm.engine, str):
@@ -90,10 +98,12 @@ class DSPyProvider(Provider):
             kind = UnreachableError if "refused" in words.lower() else AttemptError
             raise kind(f"The connection to {self.base_url or self.name} failed.") from None
         if isinstance(error, dspy.LMUnexpectedError):
-            raise ModelError(f"{self.name} raised {failure(error.__cause__ or error)}.") from error
+            raise ModelError(
+                f"{self.name} raised “{failure(error.__cause__ or error)}”."
+            ) from error
         status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), None)
         if status is None:
-            raise ModelError(f"DSPy cannot call {self.name}: {words}") from None
+            raise ModelError(f"DSPy cannot call {self.name}: “{words}”") from None
         code = f" ({error.provider_code})" if error.provider_code else ""
         wait = {"retry-after": str(error.retry_after)} if error.retry_after else {}
         return StatusError(error.status or status, words + code, wait).as_rejection(
@@ -101,17 +111,22 @@ class DSPyProvider(Provider):
         )
 
 
+def is_client_setting(name: str) -> bool:
+    """Whether it says how to reach the server, and not what to ask of the model."""
+    return name in CLIENT_KEYS or bool(SECRET_NAME.search(name))
+
+
 def without_settings(lm: dspy.BaseLM) -> dspy.BaseLM:
     """A copy that reaches the same server, and has no request settings of its own."""
     bare = lm.copy()
-    bare.kwargs = {key: value for key, value in lm.kwargs.items() if key in CLIENT_KEYS}
+    bare.kwargs = {key: value for key, value in lm.kwargs.items() if is_client_setting(key)}
     return bare
 
 
 def settings_of(lm: dspy.BaseLM) -> dict[str, Any]:
     """What an LM puts in each request."""
     return {
-        k: value for k, value in lm.kwargs.items() if k not in CLIENT_KEYS and value is not None
+        k: value for k, value in lm.kwargs.items() if not is_client_setting(k) and value is not None
     }
 
 

@@ -53,7 +53,7 @@ def fit(start: Start, optimizer: Optimizer | None) -> AnyProgram:
         with suppress(BudgetSpent):
             search.probe(prepared)
             best = optimizer(prepared, search)
-        if best == prepared:
+        if best == prepared and not chosen.explains_itself:
             search.note(search.why_unchanged())
     if best == program:
         return program

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -35,6 +35,9 @@ class Preset(BaseModel):
     """An optimizer with its settings."""
 
     model_config = ConfigDict(extra="forbid")
+
+    explains_itself: ClassVar[bool] = False
+    """Whether its optimizer says why it changed nothing."""
 
     optimizer: str
     description: str = ""

@@ -40,6 +40,8 @@ class Change(BaseModel):
     what: str
     train_gain: float
     rows: int
+    saving: float | None = None
+    """The share of a row's cost that a cut saved."""
 
 
 class SearchLog(BaseModel):

@@ -1,12 +1,14 @@
 """The rows that a program has seen: those that it was fitted on, and those in its prompt."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from promptlift.data import Dataset, Example
 from promptlift.data.example import digest, folded_text
 from promptlift.programs.base import BaseProgram
-from promptlift.programs.render import plain_text
+from promptlift.programs.program import Program
+from promptlift.programs.render import PLACEHOLDER, plain_text
 from promptlift.text import spans
 
 SHORTEST_QUOTE = 20
@@ -20,8 +22,7 @@ def seen_groups(programs: Sequence[BaseProgram], dataset: Dataset) -> set[str]:
     texts = {folded_text(text) for each in programs for text in each.texts}
     known = {fingerprint for each in programs for fingerprint in each.fitted_on}
     known |= {digest(folded_text(text)) for text in texts_in(demos)}
-    turns = {text for each in programs for text in map(folded_text, each.texts[1:])} - {"{input}"}
-    known |= set(map(digest, turns))
+    known |= {digest(folded_text(text)) for each in programs for text in pasted_inputs(each)}
     prompt = "\n".join(sorted(texts))
     columns, groups = telling_columns(dataset), set[str]()
     if not known and not any(SHORTEST_QUOTE <= len(row.input) <= len(prompt) for row in dataset):
@@ -32,6 +33,17 @@ def seen_groups(programs: Sequence[BaseProgram], dataset: Dataset) -> set[str]:
             if is_quoted or (known and digest(text) in known):
                 groups.add(row.group)
     return groups
+
+
+def pasted_inputs(program: BaseProgram) -> Iterator[str]:
+    """The earlier user turns of a list of messages, and what fills the last one's gaps in them."""
+    for stage in program.stages.values() if isinstance(program, Program) else ():
+        turns = [{"role": stage.role, "content": stage.instruction}, *stage.turns]
+        *earlier, last = (str(turn["content"]) for turn in turns if turn["role"] == "user")
+        template = "(.*?)".join(map(re.escape, PLACEHOLDER.split(last)[::3]))
+        for text in earlier:
+            filled = re.fullmatch(template, text, re.DOTALL)
+            yield from (text, *(filled.groups() if filled else ()))
 
 
 def fingerprints_of(dataset: Dataset) -> set[str]:

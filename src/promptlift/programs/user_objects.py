@@ -13,11 +13,11 @@ from dspy.utils.json_utils import dumps
 from promptlift import usercode
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
+from promptlift.models.dspy_provider import SECRET_NAME
 from promptlift.models.endpoint import without_credentials
 from promptlift.programs.metering import lm_attributes, replace_lms
 from promptlift.programs.user_program import UserProgram
 
-SECRET_SETTINGS = ("headers", "extra_headers", "extra_query", "azure_ad_token_provider")
 BOOKKEEPING = {"stage", "_compiled", "first_instructions"}
 """Plain attributes that DSPy sets, and that have no bearing on a call."""
 
@@ -149,7 +149,9 @@ def as_json(value: Any) -> Any:
 
 def lm_state(lm: Any) -> dict[str, Any] | None:
     with suppress(AttributeError, TypeError):  # No LM, or an engine that DSPy cannot save.
-        state = {key: value for key, value in lm.dump_state().items() if key not in SECRET_SETTINGS}
+        state = {
+            key: value for key, value in lm.dump_state().items() if not SECRET_NAME.search(key)
+        }
         addresses = {key: state[key] for key in ("api_base", "base_url") if state.get(key)}
         return state | {key: without_credentials(url) for key, url in addresses.items()}
     return None
