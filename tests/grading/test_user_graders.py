@@ -193,3 +193,17 @@ def test_a_column_may_have_any_name_and_gold_that_is_not_read_shapes_no_instruct
         rows, input="text", metric=lambda output, headline, row: output == headline * row
     )
     assert dataset.assess(dataset.examples[2], "xx").quality == 1
+
+
+def test_a_metrics_version_follows_what_it_uses_and_not_the_program_beside_it(tmp_path):
+    def version(limit, program):
+        path = tmp_path / "both.py"
+        path.write_text(
+            f"LIMIT = {limit}\ndef fits(text): return len(text) < LIMIT\n"
+            f"def metric(example, pred): return fits(pred.output)\ndef app(): return {program}\n"
+        )
+        return load_dataset(ROWS, metric=f"{path}:metric").grading_hash
+
+    assert version(5, 1) == version(5, 22) != version(666, 1)
+    partials = [partial(answer_exact_match, frac=frac) for frac in (0.5, 0.9)]
+    assert len({load_dataset(ROWS, metric=each).grading_hash for each in partials}) == 2

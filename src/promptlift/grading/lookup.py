@@ -106,7 +106,7 @@ def _resolve(entry: Entry, known: Mapping[str, Grader]) -> list[Grader]:
         return list(_graders_of(module, file).values())
     if not callable(function := usercode.load_object(entry)):
         raise PromptliftError(f"{entry} is not a function. Name one that scores a reply.")
-    return [replace(_of_callable(function, name), code=_text_of(module))]
+    return [_marked(module).get(name) or _of_callable(function, name)]
 
 
 def _of_callable(function: Any, name: str) -> Grader:

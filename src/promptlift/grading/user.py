@@ -10,8 +10,9 @@ from promptlift import usercode
 from promptlift.errors import PromptliftError
 from promptlift.grading.base import ByName, Grader, Score, Values
 from promptlift.grading.reading import ParsedReply
+from promptlift.grading.user_code import code_of
 from promptlift.grading.values import is_structured
-from promptlift.phrasing import clip, described, listing
+from promptlift.phrasing import clip, listing
 
 TRACE = {"tool_calls", "samples", "iterations"}
 """What only some techniques record."""
@@ -97,9 +98,8 @@ class UserGrader(Grader):
             result = self._call(values)
             result = _awaited(result) if inspect.isawaitable(result) else result
         except (Exception, SystemExit) as error:
-            cause, reply = usercode.failure(error), f" The reply was {clip(values['output'])!r}."
-            if row.private:  # An exception's own words often quote the row.
-                cause, reply = cause.replace(described(error), type(error).__name__), ""
+            cause = usercode.failure(error, quote=not row.private)
+            reply = "" if row.private else f" The reply was {clip(values['output'])!r}."
             raise PromptliftError(
                 f"The grader {self.name} raised {cause}{where}.{reply} "
                 "Make it return a score for every reply."
@@ -165,7 +165,7 @@ class DspyMetric(UserGrader):
 
 def as_grader(function: Callable[..., Any], name: str, *, marked: bool, **fields: Any) -> Grader:
     sort = DspyMetric if _is_dspy_metric(function, marked) else UserGrader
-    code = usercode.source_of(function) + _settings_of(function)
+    code = code_of(function)
     return sort(name, inspect.getdoc(function) or "", ByName(function), code=code, **fields)
 
 
@@ -190,18 +190,6 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     forward = inspect.getattr_static(function, "forward", None)
     found = list(inspect.signature(forward or function).parameters.values())[bool(forward) :]
     return [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-
-
-def _settings_of(function: Any) -> str:
-    """What sets apart two callables with one source: a partial's, closure's or object's values."""
-    if inspect.isfunction(function):
-        held = list(inspect.getclosurevars(function).nonlocals.values())
-        if not usercode.source_of(function):
-            held += [function.__code__.co_code, *function.__code__.co_consts]
-    else:
-        held = [*getattr(function, "args", ()), *getattr(function, "keywords", {}).values()]
-        held += getattr(function, "__dict__", {}).values()
-    return "".join(repr(each) for each in held if isinstance(each, str | bytes | int | float))
 
 
 def _with_columns(values: Values) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from promptlift.grading.sandbox.errors import Stopped
 from promptlift.phrasing import clip
 from promptlift.text import storable
 
@@ -13,10 +14,6 @@ if TYPE_CHECKING:
     from promptlift.grading.sandbox.runtime import Runtime
 
 _STARTING = threading.Lock()
-
-
-class Stopped(Exception):
-    """The guest did not return. The message says why."""
 
 
 class Outcome(NamedTuple):

@@ -11,8 +11,8 @@ from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError
 from wasmtime.component import Component, Linker
 
 from promptlift.errors import PromptliftError
-from promptlift.grading.sandbox import Stopped
 from promptlift.grading.sandbox.build import compiled_guest
+from promptlift.grading.sandbox.errors import Stopped
 
 MEMORY_BYTES = 256 << 20
 STACK_BYTES = 2_000_000  # Above 2 MiB, deep recursion crashes the host.
