@@ -256,7 +256,7 @@ class ColumnChooser:
         is_alone = len(free) == 1 and not called(columns.input, names.QUESTIONS)
         if is_alone and self._holds_classes(free[0]):
             return free
-        if not free or (self.table.is_json and columns.input == ["input"]):
+        if not free or options.may_lack_gold or (self.table.is_json and columns.input == ["input"]):
             return []
         raise self._doubt(
             "it has no gold: no column has a name such as expected, answer or label. "

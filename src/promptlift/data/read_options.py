@@ -18,6 +18,8 @@ class ReadOptions(BaseModel):
     """For a user's program: the name of each parameter, and whether it is required."""
     needs_gold: bool = True
     """False under a user's metric or a judge, where a missing or unclear gold is no error."""
+    may_lack_gold: bool = False
+    """Whether a missing gold is no error, as a model's replies can stand in for it."""
     graders: list[str] = []
     """The names that the user gave. With the next two, they settle what a list in the gold is."""
     labels: list[str] = []
