@@ -210,6 +210,7 @@ def test_an_inferred_instruction_gives_the_form_in_words_not_as_a_sketch_to_copy
         ([("Sort: l k j i h g f e d c b a", "a b c d e f g h i j k l")], "l k j i h g f e d c b a"),
         ([("Sort: pear, fig and lime", ["fig", "lime", "pear"])], '["pear", "fig", "lime"]'),
         ([("Where is the point?", [3, 4])], "[4, 3]"),
+        ([("Turn the grid.", [[1, 2], [3, 4]])], "[[3, 4], [2, 1]]"),
         ([("In capitals: good day", "GOOD DAY")], "good day"),
         ([(f"Fee {n}", f"card_fee_{n}") for n in range(500)], "card_fee_eu"),
         (

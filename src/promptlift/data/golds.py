@@ -166,10 +166,15 @@ def field_classes(rows: list[Example], key: str) -> list[str] | None:
     return sorted({value for row in rows for value in read(row.expected)})
 
 
+def is_table(gold: Any) -> bool:
+    """Whether this is a list of numbers, or of such lists."""
+    return isinstance(gold, list) and all(reads_as_number(v) or is_table(v) for v in gold)
+
+
 def is_ordered(rows: list[Example]) -> bool:
     """Whether lists of plain values are sequences, as numbers and sorted words are."""
     rows = _some(row for row in rows if len(row.expected) > 1)
-    if _share(rows, lambda row: all(map(reads_as_number, row.expected))) > 0.5:
+    if _share(rows, lambda row: is_table(row.expected)) > 0.5:
         return True
     return max(_share(rows, _reorders_input), _share(rows, _has_repeats) / 2) > 0.25
 

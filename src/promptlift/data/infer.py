@@ -191,7 +191,7 @@ class Inference:
             return "none"
         if self.has_calls and is_calls(gold):
             return "calls"
-        if isinstance(gold, list) and not any(map(is_structured, gold)):
+        if isinstance(gold, list) and (not any(map(is_structured, gold)) or golds.is_table(gold)):
             return "list"
         if self.task.labels and (self.label_key or not is_structured(gold)):
             return "label"
