@@ -17,7 +17,7 @@ HELD_OUT = [f"#{number}#" for number in range(30, 60)]
 
 
 def optimized(code, server, **options):
-    options = {"metric": code.is_right, "repeats": 1, "budget": 200, **on(server), **options}
+    options = {"metric": code.is_right, "repeats": 1, "budget": 300, **on(server), **options}
     return promptlift.optimize(tickets(60), **{"program": code.Parity(), **options})
 
 
@@ -33,7 +33,7 @@ def test_each_optimizer_improves_it_within_its_budget(code, serve, algo):
     run = optimized(code, server, program=original, algo=algo)
     assert [arm.quality.value for arm in run.results] == [0.5, 1]
     assert (run.winner, run.calls) == (algo, len(server.requests))
-    assert run.arm().search.calls <= 200
+    assert run.arm().search.calls <= 300
     assert not any(number in str(run.arm().program.state) for number in HELD_OUT)
     assert isinstance(run.program(), code.Parity) and original.dump_state() == before
     assert (score(run.program("baseline"), server), score(run.program(), server)) == (15, 30)

@@ -129,7 +129,9 @@ def test_calls_written_another_way_match_the_expected_ones():
             made = [
                 calculate(f"({call['arguments']['expression']}) {change}")
                 if call["name"] == "calculator"
-                else call_tool("word_count", call["arguments"]["text"] + " x" * (1 - value), BUILT_IN)
+                else call_tool(
+                    "word_count", call["arguments"]["text"] + " x" * (1 - value), BUILT_IN
+                )
                 for call in expected
             ]
             options = {"expected_calls": expected, "tool_calls": made}

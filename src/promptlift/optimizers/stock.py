@@ -93,7 +93,7 @@ def simba(program: AnyProgram, search: Search) -> AnyProgram:
     affordable, candidates = search.affordable(program), search.settings["candidates"]
     # It ends by running one more than its candidates on every row, and keeps nothing if stopped.
     size = min(len(search.train), int(affordable * settings["final_share"] / (candidates + 1)))
-    batch = max(1, min(settings["batch_rows"], size // 3))
+    batch = max(1, min(settings["batch_rows"], size // 2))
     step = batch * (2 * candidates + 1) + candidates + 1
     steps = min(settings["steps"], (affordable - size * (candidates + 1)) // step)
     if not (size and steps > 0):
