@@ -13,7 +13,7 @@ import promptlift
 from promptlift.export import FORMS
 from promptlift.web import create_app
 
-SECRET = "zebrafish"
+SECRET = "zq7731xk"
 CODE = """
 import dspy
 import promptlift
