@@ -136,6 +136,14 @@ CHATS = {
             )
         ],
     },
+    "completion": {
+        "prompt": [SYSTEM, *turns("Hi", "Hello", "pear")],
+        "completion": turns("", "pears")[1:],
+    },
+    "gold twice": {
+        "messages": [SYSTEM, *turns("Hi", "Hello", "pear", "It is pears.")],
+        "expected": "pears",
+    },
     "history": {"history": [SYSTEM, *turns("Hi", "Hello")], "question": "pear", "answer": "pears"},
     "pairs": {
         "system": "Be brief.",
@@ -152,6 +160,11 @@ def test_a_conversation_is_sent_as_turns(load, form):
     assert example.values["input"] == [SYSTEM, *turns("Hi", "Hello", "pear")]
     assert example.expected == "pears" and "assistant: Hello" in example.input
     assert "pears" not in json.dumps([example.input, example.values, example.inputs])
+
+
+def test_a_conversation_beside_a_question_may_hold_its_answer(doubt):
+    row = {"question": "pear", "answer": "pears", "messages": turns("pear", "pears")}
+    assert {"input": ["question"]} in doubt([row])
 
 
 def test_a_conversation_in_a_cell(load):

@@ -103,7 +103,13 @@ def test_a_heading_in_one_answer_is_no_result(load):
 OPTIONS = ["cat", "dog", "eel"]
 MARKED = [{"label": mark, "text": text} for mark, text in zip("123", OPTIONS, strict=True)]
 CHOICES = {
-    "mmlu": lambda q, n: {"question": q, "subject": "pets", "choices": OPTIONS, "answer": n},
+    "mmlu": lambda q, n: {
+        "question": q,
+        "subject": "pets",
+        "category": "all",
+        "choices": OPTIONS,
+        "answer": n,
+    },
     "from one": lambda q, n: {"question": q, "options": OPTIONS, "answer": n + 1},
     "by text": lambda q, n: {"question": q, "options": OPTIONS, "answer": OPTIONS[n]},
     "medqa": lambda q, n: {

@@ -215,6 +215,11 @@ def test_nothing_is_chosen_by_elimination(doubt, names, key, choices):
     assert [choice[key] for choice in doubt(table(*names))] == choices
 
 
+def test_a_passage_under_an_unknown_name_is_asked_about(doubt):
+    rows = [row | {"source_text": "A long passage. " * 9} for row in table("question", "answer")]
+    assert doubt(rows)[:2] == [{"input": ["question", "source_text"]}, {"input": ["question"]}]
+
+
 def test_a_path_names_a_nested_field(load):
     rows = [
         {"data": {"text": text}, "annotations": [{"value": {"choices": [queue]}}]}

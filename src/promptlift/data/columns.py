@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
+from statistics import median
 from string import ascii_lowercase
 
 from promptlift.data import chat, names
@@ -16,6 +17,7 @@ from promptlift.errors import PromptliftError
 
 OPTION_COLUMN = re.compile(r"(|option|choice|ending|answer|ans|op|sol|mc_answer)_?([a-z]|\d\d?)")
 IDENTIFIER = re.compile(r"(^|_)(id|uuid|idx|index|no|nr|#)$")
+PASSAGE = re.compile(r"(^|_)(text|context|doc|document|passage|article|content|chunk)s?($|_)")
 LONGEST_CLASS = 60
 MOST_CHOICES = 6
 MOST_LISTED = 30
@@ -167,27 +169,21 @@ class ColumnChooser:
         """The column with an input's name, and those that by their names go with it."""
         free = [name for name in self.free if name == "input" or self._is_filled(name)]
         setting = called(free, names.SYSTEM) + called(free, names.HISTORIES)
-        for column in called(self.free + self.columns.expected, names.CONVERSATIONS):
-            cells = list(map(unpacked, self.table.sample(column)))
-            is_prompt = called(free, *names.INPUTS) and called(free, *names.GOLDS[:2])
-            if any(map(chat.is_conversation, cells)) and not is_prompt:
-                is_history = called(free, *names.INPUTS) and self._answers_elsewhere()
-                if not is_history:
-                    return [*setting, *called(free, names.IMAGES), column]
-                setting.append(column)
-        main = called(free, *names.INPUTS)[:1]
+        main, images = called(free, *names.INPUTS)[:1], called(free, names.IMAGES)
+        chats = called(self.free + self.columns.expected, names.CONVERSATIONS)
+        chats = [name for name in chats if self._holds_conversations(name)]
+        if chats and not (main and self._has_answers()):
+            return [*setting, *images, chats[0]]
         context = called(free, names.CONTEXTS | names.PAIRS)
-        rivals = called(free, set().union(*names.INPUTS[:3], names.HEADINGS))
-        images = called(free, names.IMAGES)
         if called(main, {"input"}):
-            main, rivals = called(free, {"instruction"}) + main, []
-        if called(main, names.QUESTIONS) or not main:
+            return setting + context + called(free, {"instruction"}) + images + main
+        asks = not main or bool(called(main, names.QUESTIONS))
+        if asks:
             context, images = context + images, []
-        if context or self.columns.options:
-            rivals = called(rivals, set().union(*names.INPUTS[:3]))
         if not (main or context):
             return []
-        if rivals := [name for name in rivals + images if name not in main]:
+        rivals = self._rivals(free, asks, bool(context)) + chats + images
+        if rivals := [name for name in rivals if name not in main + context]:
             both = [name for name in free if name in main + rivals]
             raise self._doubt(
                 "it is not clear which columns the model should read.",
@@ -195,11 +191,26 @@ class ColumnChooser:
             )
         return setting + context + main
 
+    def _rivals(self, free: list[str], asks: bool, has_context: bool) -> list[str]:
+        """The columns that may be input too, or may as well give the answer away."""
+        rivals = called(free, set().union(*names.INPUTS[:3]))
+        if not (has_context or self.columns.options):
+            headings = called(free, names.HEADINGS)
+            rivals += [name for name in headings if not asks or self._holds_texts(name)]
+        for name in free if asks else ():
+            lengths = [len(str(cell)) for cell in self.table.sample(name)]
+            if PASSAGE.search(column_key(name)) and median(lengths or [0]) > LONGEST_CLASS:
+                rivals.append(name)
+        return list(dict.fromkeys(rivals))
+
     def _is_filled(self, column: str) -> bool:
         return not all(is_blank(row.get(column)) for _, row in self.table.rows)
 
-    def _answers_elsewhere(self) -> bool:
-        """Whether the conversations are what came before, and other columns ask and answer."""
+    def _holds_conversations(self, column: str) -> bool:
+        return any(chat.is_conversation(unpacked(cell)) for cell in self.table.sample(column))
+
+    def _has_answers(self) -> bool:
+        """Whether there is gold apart from the last turn of a conversation."""
         golds = called(self.free, *names.GOLDS) + self.columns.expected
         return any(column_key(name) not in names.CATEGORIES | names.CONVERSATIONS for name in golds)
 
@@ -226,6 +237,8 @@ class ColumnChooser:
 
     def _usual_gold(self) -> list[str]:
         golds = called(self.free, *names.GOLDS)
+        if self.columns.options:
+            golds = [name for name in golds if not called([name], names.CATEGORIES)] or golds
         inputs = self.columns.input
         replied = [name for name in inputs[-1:] if self._ends_in_replies(name)]
         if golds and golds == called(golds, names.CATEGORIES):

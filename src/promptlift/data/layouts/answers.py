@@ -9,7 +9,7 @@ from promptlift.data.example import digest, folded_text
 from promptlift.data.inputs import cell_text
 from promptlift.data.layouts.draft import Draft
 from promptlift.data.objects import plain
-from promptlift.data.table import is_blank
+from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
 
 NO_ANSWER = "unanswerable"
@@ -20,7 +20,8 @@ BOX = re.compile(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
 
 def read_json_cells(draft: Draft) -> None:
     """Where most cells hold JSON objects or lists, parse them. One broken cell is an error."""
-    if draft.is_as_written:
+    sampled = (cell for name in draft.columns.expected for cell in draft.table.sample(name))
+    if draft.is_as_written or not any(map(holds_json, sampled)):
         return
     for column, cells in zip(draft.columns.expected, draft.gold_cells(), strict=False):
         bracketed = [(example, cell) for example, cell in cells if holds_json(cell)]
@@ -37,12 +38,12 @@ def read_json_cells(draft: Draft) -> None:
 
 def read_accepted_answers(draft: Draft) -> None:
     """SQuAD's spans, TriviaQA's aliases, and lists under a name such as `answers` or `ideal`."""
-    rows = draft.with_gold
     is_named = draft.gold_name in names.ACCEPTED_ANSWERS
     if not (is_named or draft.gold_name == "answer"):
         return
     if "any_answer" not in draft.options.graders and draft.options.has_schema:
         return
+    rows = draft.with_gold
     are_spans = any(_spans(row.expected) for row in rows)
     if not (are_spans or any(_aliases(row.expected) for row in rows)):
         are_lists = any(isinstance(row.expected, list) for row in rows)
@@ -97,7 +98,9 @@ def _pose_as_reading(draft: Draft) -> None:
 def read_worked_answers(draft: Draft) -> None:
     """Where most golds are working that ends in `#### 33` or a box, the result is the gold."""
     rows = draft.with_gold
-    results = [_result(row.expected) if isinstance(row.expected, str) else None for row in rows]
+    if not any(_result(row.expected) for row in spread(rows)):
+        return
+    results = [_result(row.expected) for row in rows]
     if sum(result is not None for result in results) <= len(rows) / 2:
         return
     for row, result in zip(rows, results, strict=True):
@@ -107,7 +110,9 @@ def read_worked_answers(draft: Draft) -> None:
     draft.notes.append("Layout: worked answers. The gold is the result that ends the working.")
 
 
-def _result(working: str) -> str | None:
+def _result(working: Any) -> str | None:
+    if not isinstance(working, str):
+        return None
     if "####" in working and (final := FINAL_LINE.search(working)):
         result = final[1].strip()
         return result.replace(",", "") if GROUPED_NUMBER.fullmatch(result) else result

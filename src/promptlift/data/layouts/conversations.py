@@ -1,5 +1,7 @@
 """Chat files, such as OpenAI's for fine-tuning and ShareGPT's, and histories beside a question."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from promptlift.data import chat, names
@@ -7,9 +9,10 @@ from promptlift.data.cells import unpacked
 from promptlift.data.example import Example
 from promptlift.data.inputs import Turns, cell_text
 from promptlift.data.layouts.draft import Draft
-from promptlift.data.table import is_blank
+from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
+from promptlift.text import occurs
 
 IMAGE_MARK = "<image>"
 
@@ -31,8 +34,16 @@ def read_conversations(draft: Draft) -> None:
             for name in names.called(columns.input, names.IMAGES):
                 for example in draft.examples:
                     _attach(example.inputs.pop(name), example.inputs[columns.input[-1]])
+    some = spread(draft.examples)
     if columns.expected and columns.expected[0] in of_turns:
-        _take_last_replies(draft, keywords[columns.expected[0]])
+        _grade_by(draft, partial(_take_reply, name=keywords[columns.expected[0]]))
+    elif any(chat.ends_in_reply(row.expected) and len(row.expected) == 1 for row in some):
+        _grade_by(draft, _completion)
+    elif of_turns[-1:] == columns.input[-1:] and _gives_away(some, keywords[of_turns[-1]]):
+        for example in draft.examples:
+            if chat.ends_in_reply(turns := example.inputs[keywords[of_turns[-1]]]):
+                turns.pop()
+        draft.notes.append("Layout: conversations. The last turn states the gold, and is not sent.")
 
 
 def _holds_turns(draft: Draft, column: str) -> bool:
@@ -89,21 +100,36 @@ def _attach(images: Any, turns: Turns) -> None:
         asked[0]["content"] = waiting + (content if isinstance(content, list) else [content])
 
 
-def _take_last_replies(draft: Draft, name: str) -> None:
+def _gives_away(examples: list[Example], name: str) -> bool:
+    """Whether most conversations end in a reply that states their row's gold."""
+
+    def states_gold(example: Example) -> bool:
+        turns, gold = example.inputs[name], example.expected
+        if gold is None or not chat.ends_in_reply(turns):
+            return False
+        return occurs(cell_text(gold), cell_text(turns[-1].get("content", turns[-1].get("value"))))
+
+    return sum(map(states_gold, examples)) > len(examples) / 2
+
+
+def _grade_by(draft: Draft, reply_of: Callable[[Example], chat.Message | None]) -> None:
+    """Make an assistant turn the gold of each row."""
     replies = []
     for example in draft.examples:
         with errors_about(f"line {example.line}"):
-            replies.append(_take_reply(example, name))
+            replies.append(reply_of(example))
     calls_tools = any(reply and "tool_calls" in reply for reply in replies)
     for example, reply in zip(draft.examples, replies, strict=True):
         with errors_about(f"line {example.line}"):
             example.expected = reply and (_calls(reply) if calls_tools else _text(reply))
     if calls_tools:
         draft.hints.graders = ["tool_calls"]
-    gold = (
-        "the tools called in the last assistant turn" if calls_tools else "the last assistant turn"
-    )
+    gold = "the calls in the last assistant turn" if calls_tools else "the last assistant turn"
     draft.notes.append(f"Layout: conversations. The gold is {gold}.")
+
+
+def _completion(example: Example) -> chat.Message | None:
+    return chat.as_messages(example.expected)[-1] if chat.ends_in_reply(example.expected) else None
 
 
 def _take_reply(example: Example, name: str) -> chat.Message | None:
