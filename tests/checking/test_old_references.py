@@ -63,13 +63,19 @@ def test_a_grader_of_another_meaning_is_refused_unless_a_schema_held(check, tmp_
     assert (done.code, "only if it too was held to the answer schema" in done.out) == (0, True)
 
 
-def test_a_stored_runs_replies_are_graded_again(rows, server, monkeypatch):
+@pytest.mark.parametrize("by_file", [False, True])
+def test_a_stored_runs_replies_are_graded_again(
+    rows, server, check, tmp_path, monkeypatch, by_file
+):
     run = promptlift.benchmark(rows, prompt_text="Even or odd?", repeats=1, **on(server))
     with Store() as store:
         store.db.execute("UPDATE runs SET record = json_remove(record, '$.dataset.grading_hash')")
         store.db.execute("UPDATE outcomes SET quality = 0")
     changed(monkeypatch, "label_accuracy")
     server.script = lambda body: "even"
-    result = promptlift.check(against=run.run_id)
+    file = tmp_path / "old.json"
+    file.write_text(file.read_text().replace('"old"', f'"{run.run_id}"'))
+    options = {"against": file if by_file else run.run_id, "prompt_text": "Even or odd?"}
+    result = promptlift.check(rows, **options, **on(server))
     assert (result.passed, result.comparison.gain.value) == (False, -0.5)
     assert any("graded again" in note for note in result.run.notes)

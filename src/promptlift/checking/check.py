@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from promptlift.checking.inherited import about_the_program, gives_program, inherited
 from promptlift.checking.reference import HOW_TO_RENEW, FirstReference, Reference, find_reference
+from promptlift.checking.versions import cannot_compare, comparable
 from promptlift.data import Dataset, Example, sample
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
 from promptlift.history.results import RunArm, row_keys
-from promptlift.measure.comparable import Conditions, changed_graders, other_cause, unlike_scores
+from promptlift.measure.comparable import Conditions, other_cause, unlike_scores
 from promptlift.measure.drift import drift
 from promptlift.measure.metrics import Graded, Metric
 from promptlift.measure.ratios import value_of
@@ -81,6 +82,7 @@ class Check(Experiment):
             raise PromptliftError(f"--floor is {floor:g}, but quality runs from 0 to 1.")
         self.floor = floor
         self.found, self.stored = find_reference(against, arm)
+        self.reference: Reference | None = None
         self.notes: list[str] = []
         given = options = as_fields(options)
         if self.found:
@@ -96,7 +98,10 @@ class Check(Experiment):
         with ExitStack() as stack:
             stack.push(self)
             planned = self.blank_run()
-            self.reference = self._comparable_reference(planned)
+            if self.found:
+                now = self._expected_conditions(planned)
+                self.reference, notes = comparable(self.found, self.stored, self.dataset, now)
+                self.notes += notes
             if self.stored and not gives_program(given):
                 self.notes += filter(None, [about_the_program(self.stored, planned.results[0])])
             stack.pop_all()
@@ -143,28 +148,6 @@ class Check(Experiment):
                 "Check it against a run on the held-out rows."
             )
         return sample(rows, self.limit, self.job.seed) if self.limit else rows
-
-    def _comparable_reference(self, planned: Run) -> Reference | None:
-        """Scores that mean what the check's will. If there are none, no call is paid for."""
-        if not (reference := self.found):
-            return None
-        now = self._expected_conditions(planned)
-        if isinstance(reference, FirstReference):
-            reference = reference.upgraded(self.dataset, now)
-            if changed_graders(reference.conditions, now.but(constrained=False)):
-                self.notes.append(
-                    "The reference is of format 1, and its labels count as they did only if it too "
-                    f"was held to the answer schema. If it was not: {HOW_TO_RENEW}"
-                )
-        elif self.stored and differ_only_in_version(reference.conditions, now):
-            reference = reference.regraded(self.stored, self.dataset)
-            self.notes.append(
-                f"A grader has changed since run {reference.run_id}, so that run's replies were "
-                "graded again."
-            )
-        if reason := unlike_scores(reference.conditions, now):
-            raise PromptliftError(cannot_compare(reference, reason))
-        return reference
 
     def _expected_conditions(self, planned: Run) -> Conditions:
         """As they will be if the server enforces the schema that it is sent."""
@@ -218,14 +201,6 @@ class Check(Experiment):
                     )
                 )
         return regressions
-
-
-def differ_only_in_version(then: Conditions, now: Conditions) -> bool:
-    return bool(changed_graders(then, now)) and not unlike_scores(then, now.but(grading_hash=None))
-
-
-def cannot_compare(reference: Reference, reason: str) -> str:
-    return f"This check and run {reference.run_id} cannot be compared: {reason}. {HOW_TO_RENEW}"
 
 
 def all_wrong(row: Graded) -> Graded:
