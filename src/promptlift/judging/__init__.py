@@ -1,0 +1,1 @@
+"""A model that grades replies, and people's verdicts to check it against."""
