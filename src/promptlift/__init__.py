@@ -26,14 +26,17 @@ if TYPE_CHECKING:
     from promptlift.data import import_hf, load_dataset
     from promptlift.errors import PromptliftError
     from promptlift.grading import Score, grade, grader
+    from promptlift.judge_api import add_verdicts, check_judge, sample_replies
 
 __all__ = [
     "Plan",
     "PromptliftError",
     "Run",
     "Score",
+    "add_verdicts",
     "benchmark",
     "check",
+    "check_judge",
     "compare",
     "estimate",
     "export_run",
@@ -48,6 +51,7 @@ __all__ = [
     "optimize",
     "run_experiment",
     "runs",
+    "sample_replies",
     "techniques",
     "tool",
     "worst_rows",
@@ -57,7 +61,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, the lightest home first, so that `--help` and graders start fast."""
     if name in __all__:
-        for home in ("errors", "grading", "data", "api"):
+        for home in ("errors", "grading", "data", "api", "judge_api"):
             if hasattr(module := import_module(f"promptlift.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"promptlift has no {name!r}")

@@ -322,7 +322,7 @@ def with_data(dataset: Data, options: dict[str, Any]) -> tuple[dict[str, Any], A
         return options | {"dataset": dataset}, None
     if not isinstance(dataset, Dataset):
         return options | {"dataset": IN_MEMORY}, dataset
-    if too_late := sorted(as_fields(options).keys() & DataOptions.model_fields):
+    if too_late := sorted(as_fields(options).keys() & DataOptions.model_fields.keys() - {"judge"}):
         raise PromptliftError(
             f"This dataset is already loaded. Give {', '.join(too_late)} to load_dataset instead."
         )

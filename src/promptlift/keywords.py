@@ -23,6 +23,7 @@ class DataKeywords(TypedDict, total=False):
     header_row: int
     task: str
     metric: Code
+    judge: File
     grader: Code | Sequence[Code]
     labels: str | Sequence[Any]
     schema: File | Mapping[str, Any]
@@ -58,6 +59,8 @@ class MeasureKeywords(DataKeywords, ModelKeywords, total=False):
     seed: int
     develop: bool
     paraphrases: bool
+    judge_model: ModelChoice
+    verdicts: File
     yes: bool
 
 
@@ -74,6 +77,29 @@ class SearchKeywords(MeasureKeywords, total=False):
     keep: Files
     demos: bool
     static: bool
+
+
+class JudgeKeywords(ModelKeywords, total=False):
+    judge: File
+    model: ModelChoice
+    judge_model: ModelChoice
+    tune: bool
+    save: File
+    force: bool
+    input: Names
+    expected: str
+    reply: str
+    verdict_column: str
+    group: str
+    private: bool
+    limit: int
+    seed: int
+    develop: bool
+    algo: Any
+    budget: int
+    proposer_model: ModelChoice
+    demos: bool
+    yes: bool
 
 
 def showing(keywords: type) -> Callable[[Function], Function]:

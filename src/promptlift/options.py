@@ -137,6 +137,9 @@ class DataOptions(Options):
         None,
         "What quality means: a grader, macro_f1, recall:LABEL, precision:LABEL or FILE.py:NAME.",
     )
+    judge: Text = option(
+        None, "Let a model grade: correct, faithful, a rubric or its file, or a saved judge."
+    )
     labels: Labels = option([], "The allowed labels, with commas between them.")
     schema_file: Text = option(None, "The answer's JSON Schema, or a file with it.")
     private: bool = option(False, "Keep the rows and their gold out of reports and exports.")
@@ -196,6 +199,8 @@ class MeasureOptions(Options):
     seed: int = option(0, "Seeds the sample and the search. The split stays the same.", ge=0)
     develop: bool = option(False, "Leave the held-out rows unseen: split the train rows again.")
     paraphrases: bool = option(False, "Spread the task's paraphrases evenly over the rows.")
+    judge_model: Object = option(None, "The model that judges. Default: the one under test.")
+    verdicts: Text = option(None, "A file of people's verdicts, to check and correct the judge.")
 
 
 class BudgetOptions(Options):
@@ -226,3 +231,24 @@ class Job(SearchOptions, MeasureOptions, ProgramOptions, ModelOptions, DataOptio
     searchers: list[OptimizerOptions] = option([], "Like `algo`, with their own settings.")
     beside: Names = option([], "Techniques to measure as they are, beside the optimizers.")
     sample_seed: int | None = option(None, "Seeds the sample of rows, in place of `seed`.")
+
+
+class JudgeOptions(Options):
+    """Of the command that measures a judge, beside those of its model and its search."""
+
+    verdicts: Annotated[str, BeforeValidator(spelt_out)] = Field(
+        description="A file of replies, each with a person's verdict."
+    )
+    judge: Annotated[str, BeforeValidator(spelt_out)] = option(
+        "correct", "correct, faithful, a rubric or its file, or a saved judge."
+    )
+    judge_model: Object = option(None, "The same as --model.")
+    tune: bool = option(False, "Search for a judge that agrees with people more often.")
+    save: Text = option(None, "Write the best judge to this YAML file, for --judge.")
+    force: bool = option(False, "Replace that file if it exists.")
+    input: Several = option([], "The column of what was asked. Repeatable.")
+    expected: Text = option(None, "The column of references.")
+    reply: Text = option(None, "The column of replies.")
+    verdict_column: Text = option(None, "The column of people's verdicts.")
+    group: Text = option(None, "The column whose rows stay on one side. Default: the input.")
+    private: bool = option(False, "Keep the replies out of reports.")

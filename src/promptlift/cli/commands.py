@@ -5,6 +5,7 @@ from promptlift.cli import (  # noqa: F401
     datasets,
     export,
     grid,
+    judge,
     leaderboard,
     measuring,
     runs,

@@ -17,7 +17,9 @@ def verdict_in(output: str) -> str | None:
 
 def agrees(output: str, expected: dict[str, str]) -> Score:
     said, wanted = verdict_in(output), expected["verdict"]
-    return Score(float(said == wanted), f"A person said {wanted}, and the judge {said or 'nothing'}.")
+    return Score(
+        float(said == wanted), f"A person said {wanted}, and the judge {said or 'nothing'}."
+    )
 
 
 AGREEMENT = Grader(

@@ -50,9 +50,9 @@ class JudgeGrader(Grader):
     def score(self, values: Values) -> Score | None:
         if not self.applies(values):
             return None
-        if values["is_empty"]:
+        if values["_is_empty"]:
             return Score(0.0)
-        row = values["input"], values["expected"], values["row"].columns
+        row = values["input"], values["expected"], values["_row"].columns
         passes, explanation = self._ruling(self.judge.case(*row, values["output"]))
         said = "The judge passes it" if passes else "The judge fails it"
         return Score(float(passes), f"{said}: {explanation}" if explanation else f"{said}.")

@@ -45,7 +45,7 @@ SCHEMA = closed_object(
 )
 """The verdict is first, so that a demo of a person's bare verdict is how a reply starts."""
 MOST_TOKENS = 256
-FILE_TYPES = (".txt", ".md", ".json")
+FILE_TYPES = (".txt", ".md", ".json", ".yaml", ".yml")
 
 
 class Ruling(NamedTuple):
@@ -77,11 +77,12 @@ class Judge(BaseModel):
         """From `correct`, `faithful`, a rubric, a file that holds one, or a saved judge."""
         if given in ("correct", "faithful"):
             return cls._asking(given, RUBRICS[given])
-        if os.path.isfile(given):  # noqa: PTH113 - Path's fails on a long text.
+        is_typed = "\n" in given
+        if not is_typed and os.path.isfile(given):  # noqa: PTH113 - Path's fails on a long text.
             if is_yaml(given):
                 return read_yaml(Path(given), cls)
             given = read_text(Path(given))
-        elif len(given.split()) < 2 or is_yaml(given) or given.lower().endswith(FILE_TYPES):
+        elif not is_typed and (" " not in given or given.lower().endswith(FILE_TYPES)):
             raise PromptliftError(
                 f"--judge {clip(given, 200)!r} is neither a file nor a rubric. Give `correct`, "
                 "`faithful`, a file, or a sentence that says what a good reply is."
@@ -99,7 +100,9 @@ class Judge(BaseModel):
     def _asking(cls, kind: Any, rubric: str) -> Self:
         stage = Stage(instruction=f"{rubric}\n\n{FRAME}", keep=[FRAME])
         settings: dict[str, Any] = {"answer_schema": SCHEMA, "max_tokens": MOST_TOKENS}
-        return cls(kind=kind, program=Program(technique="judge", stages={"judge": stage}, **settings))
+        return cls(
+            kind=kind, program=Program(technique="judge", stages={"judge": stage}, **settings)
+        )
 
     def case(self, input: str, gold: Any, columns: Mapping[str, Any], reply: str) -> Case:
         """`correct` is shown the gold, `faithful` the context, and a rubric both."""

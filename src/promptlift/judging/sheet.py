@@ -33,7 +33,7 @@ class ColumnNames(NamedTuple):
     input: Sequence[str] = ()
     expected: str | None = None
     reply: str | None = None
-    verdict: str | None = None
+    verdict_column: str | None = None
     group: str | None = None
 
 
@@ -46,6 +46,19 @@ class Verdict(NamedTuple):
     columns: Record
     reply: str
     group: str
+
+
+def write_sheet(path: Path, cases: Sequence[Case], verdicts: dict[str, bool]) -> None:
+    """Never over a file, as that may hold an afternoon of someone's verdicts."""
+    if path.suffix.lower() != ".csv":
+        raise PromptliftError(f"The sample is a CSV file. Write --out {path.stem}.csv.")
+    try:
+        with path.open("xb") as file:
+            file.write(sheet_text(cases, verdicts).encode())
+    except FileExistsError:
+        raise PromptliftError(f"{path} already exists. Name a new file with --out.") from None
+    except OSError as error:
+        raise PromptliftError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def sheet_text(cases: Sequence[Case], verdicts: dict[str, bool]) -> str:
@@ -81,7 +94,7 @@ class VerdictReader:
         self.free = list(table.columns)
         self.all = listing(map(repr, table.columns), 30)
         self.ids = self._take(None, {ID})
-        self.verdicts = self._take(named.verdict, *VERDICTS)
+        self.verdicts = self._take(named.verdict_column, *VERDICTS)
         self.replies = self._take(named.reply, *REPLIES)
         self.golds = self._take(named.expected, *names.GOLDS)
         self.inputs = list(map(self._take, named.input)) or [self._take(None, *names.INPUTS)]

@@ -14,7 +14,9 @@ WITHHELD = "(withheld, as the dataset is private)"
 def shown_run(run: Run) -> Run:
     if not run.dataset.private:
         return run
-    return run.model_copy(update={"results": list(map(shown_arm, run.results))})
+    judge = run.judge and run.judge.model_copy(update={"program": shown_program(run.judge.program)})
+    results = list(map(shown_arm, run.results))
+    return run.model_copy(update={"results": results, "judge": judge, "doubtful_gold": []})
 
 
 def shown_arm(whole: Arm) -> Arm:

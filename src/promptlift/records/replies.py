@@ -15,6 +15,13 @@ class RowScore(NamedTuple):
     """How many different answers the repeats gave."""
 
 
+class FirstReply(NamedTuple):
+    text: str
+    """As graders are given it: without any thinking."""
+    quality: float
+    scores: dict[str, float]
+
+
 @dataclass
 class StoredCall:
     stage: str

@@ -10,13 +10,16 @@ from pydantic import BaseModel, field_serializer
 from promptlift.data import Task
 from promptlift.data.dataset import About, ConstantScore
 from promptlift.errors import PromptliftError
+from promptlift.judging.judge import Kind as JudgeKind
+from promptlift.measure.doubtful import DoubtfulGold
+from promptlift.measure.judged import Agreement
 from promptlift.measure.paraphrases import Wording
 from promptlift.measure.statistics import Estimate, Verdict
 from promptlift.measure.summary import Figures
 from promptlift.optimizers import SearchLog
 from promptlift.options import Job, Kind
 from promptlift.paths import home
-from promptlift.programs import AnyProgram
+from promptlift.programs import AnyProgram, Program
 
 HOW_TO_RESUME = " The same command resumes it."
 
@@ -42,6 +45,35 @@ class ModelRecord(BaseModel):
     settings: dict[str, Any] = {}
 
 
+class JudgeRecord(BaseModel):
+    """The judge of a run. What it spent is part of the run's own totals."""
+
+    kind: JudgeKind
+    model: ModelRecord
+    program: Program
+    calls: int = 0
+    cached: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    saved_agreement: Agreement | None = None
+    """What a saved judge reached on this model, with other replies."""
+    verdicts: int = 0
+    """How many people have given on this run's replies."""
+    skipped_rows: int = 0
+    """Rows of the random sample that those verdicts pass over."""
+    agreement: Agreement | None = None
+    """With those verdicts. Once it is set, the arms' figures are corrected."""
+
+
+class Uncorrected(BaseModel):
+    """An arm's figures by the judge alone."""
+
+    quality: Estimate | None
+    gain: Estimate | None
+    threshold: float | None
+    verdict: Verdict | None
+
+
 class Arm(Figures):
     """One program on one model, and how it did."""
 
@@ -60,6 +92,8 @@ class Arm(Figures):
     """The models that the server named in its replies."""
     search: SearchLog | None = None
     wording: Wording | None = None
+    uncorrected: Uncorrected | None = None
+    """Set where people's verdicts have corrected the figures of the same names."""
 
 
 class Run(BaseModel):
@@ -85,6 +119,9 @@ class Run(BaseModel):
     """What always giving the commonest answer would score on the same rows."""
     results: list[Arm] = []
     """The baseline first."""
+    judge: JudgeRecord | None = None
+    doubtful_gold: list[DoubtfulGold] = []
+    """The scored rows whose gold is probably wrong, the likeliest first. None are private."""
     dataset: DatasetRecord
     job: Job
     versions: dict[str, str] = {}

@@ -3,6 +3,7 @@
 import copy
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +11,12 @@ from promptlift.data import Example
 from promptlift.database import connect
 from promptlift.errors import PromptliftError
 from promptlift.files import write_whole
+from promptlift.grading import ParsedReply
 from promptlift.models.call import Message
 from promptlift.paths import home
 from promptlift.records import privacy
+from promptlift.records.replies import FirstReply, StoredCall
 from promptlift.records.replies import RowScore as RowScore
-from promptlift.records.replies import StoredCall
 from promptlift.records.replies import StoredOutcome as StoredOutcome
 from promptlift.records.run import Arm, Run
 
@@ -29,9 +31,11 @@ MIGRATIONS = [
         PRIMARY KEY (run, arm, position, repeat)
     );
     CREATE TABLE picks (held_out TEXT, contest TEXT, PRIMARY KEY (held_out, contest));
-    """
+    """,
+    "CREATE TABLE verdicts (run TEXT, reply TEXT, passes INTEGER, PRIMARY KEY (run, reply))",
 ]
 ROW_TABLES = ("examples", "messages", "outcomes")
+RUN_TABLES = (*ROW_TABLES, "verdicts")
 Rows = dict[str, list[tuple[Any, ...]]]
 CHECK_SUFFIX = "-check"
 
@@ -96,7 +100,7 @@ class Store:
     def delete(self, run_id: str) -> None:
         self.write(
             ("DELETE FROM runs WHERE id = ?", [(run_id,)]),
-            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
+            *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in RUN_TABLES),
         )
         shutil.rmtree(self.folder / "programs" / run_id, ignore_errors=True)
 
@@ -141,7 +145,7 @@ class Store:
         else:
             query = "SELECT record FROM examples WHERE run = ? AND position = ?"
             records = [self.db.execute(query, (run_id, at)).fetchone() for at in positions]
-        rows = (Example(**json.loads(record)) for (record,) in records)
+        rows = (Example(**self.db.loads(record)) for (record,) in records)
         return list(map(privacy.shown_example, rows) if self.withholds(run_id) else rows)
 
     def scores(self, run_id: str, arm: int) -> dict[int, RowScore]:
@@ -181,13 +185,36 @@ class Store:
         )
         outcomes = []
         for quality, error, text in found.fetchall():
-            record = json.loads(text)
+            record = self.db.loads(text)
             record["calls"] = [
                 StoredCall(stage, [self._message(run_id, number) for number in numbers], *reply)
                 for stage, numbers, *reply in record["calls"]
             ]
             outcomes.append(StoredOutcome(quality, error, **record))
         return list(map(privacy.shown_outcome, outcomes)) if self.withholds(run_id) else outcomes
+
+    def first_replies(self, run_id: str, arm: int) -> list[FirstReply]:
+        """An arm's first reply to each row."""
+        found = self.db.execute(
+            "SELECT quality, record FROM outcomes "
+            "WHERE run = ? AND arm = ? AND repeat = 0 ORDER BY position",
+            (run_id, arm),
+        )
+        records = ((quality, self.db.loads(record)) for quality, record in found)
+        hidden = privacy.WITHHELD * self.withholds(run_id)
+        return [
+            FirstReply(hidden or ParsedReply(record["output"]).text, quality, record["scores"])
+            for quality, record in records
+        ]
+
+    def verdicts(self, run_id: str) -> dict[str, bool]:
+        """Whether people pass a reply, by its id."""
+        query = "SELECT reply, passes FROM verdicts WHERE run = ? AND passes IS NOT NULL"
+        return {reply: bool(passes) for reply, passes in self.db.execute(query, (run_id,))}
+
+    def save_verdicts(self, run_id: str, verdicts: Mapping[str, bool | None]) -> None:
+        rows = [(run_id, *each) for each in verdicts.items()]
+        self.write(("REPLACE INTO verdicts VALUES (?, ?, ?)", rows))
 
     def worst_repeat(self, run_id: str, arm: int, position: int) -> StoredOutcome:
         return min(self.outcomes(run_id, arm, position), key=lambda each: each.quality)
@@ -205,11 +232,11 @@ class Store:
         ]
 
     def _run(self, record: str) -> Run:
-        run = Run.model_validate(json.loads(record))
+        run = Run.model_validate(self.db.loads(record))
         return run if self.reveal else privacy.shown_run(run)
 
     def _message(self, run_id: str, number: int) -> Message:
         query = "SELECT record FROM messages WHERE run = ? AND number = ?"
-        record = json.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
+        record = self.db.loads(self.db.execute(query, (run_id, number)).fetchone()[0])
         # A plain message is stored as its role and its text.
         return record if isinstance(record, dict) else {"role": record[0], "content": record[1]}

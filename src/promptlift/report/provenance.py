@@ -2,7 +2,9 @@
 
 from promptlift.phrasing import counted
 from promptlift.records.findings import CEILING, WORN_AFTER, quality_of
-from promptlift.records.run import Run
+from promptlift.records.judge_notes import agreed
+from promptlift.records.run import JudgeRecord, Run
+from promptlift.report.wording import model_name
 
 
 def provenance(run: Run) -> dict[str, str]:
@@ -13,6 +15,7 @@ def provenance(run: Run) -> dict[str, str]:
     is_public = about.public and not dataset.private
     return {
         "Set": f"{dataset.name}, version {dataset.content_hash}, graded by {dataset.headline}",
+        **({"Judge": judged_by(run.judge)} if run.judge else {}),
         "Split": f"{dataset.train:,} train and {dataset.held_out:,} held-out rows; scored "
         f"{run.n:,} {'held-out rows' if held_out_only else 'rows'} in {run.groups:,} groups",
         "Harness": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
@@ -26,6 +29,13 @@ def provenance(run: Run) -> dict[str, str]:
         "Held-out use": wear(run.picks),
         "Run by": f"{run.ran_by or 'not recorded'}, {run.created:%Y-%m-%d}",
     }
+
+
+def judged_by(judge: JudgeRecord) -> str:
+    checked = "unchecked, so the figures are uncorrected"
+    if judge.agreement:
+        checked = f"it {agreed(judge.agreement)}, and the figures are corrected"
+    return f"{judge.kind}, on {model_name(judge.model.name)}; {checked}"
 
 
 def saturation(run: Run) -> str:

@@ -9,6 +9,7 @@ from promptlift.records.findings import ranked, standing
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import StoredOutcome
 from promptlift.report.console import Screen, Styled, excerpt
+from promptlift.report.judge import show_correction, show_doubtful_gold
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import ABSENT, forecast, interval, multiple, number, spending
@@ -22,10 +23,9 @@ MOST_DETAIL_LINES = 40
 def show_setting(screen: Screen, experiment: Experiment) -> None:
     """What is about to be run. The first line names the model."""
     dataset = experiment.dataset
+    roles = {experiment.proposer: "Proposer", experiment.judging.model: "Judge"}
     for model in experiment.models:
-        screen.line(
-            f"{'Proposer' if model is experiment.proposer else 'Model'}: {model.description}"
-        )
+        screen.line(f"{roles.get(model, 'Model')}: {model.description}")
     screen.line(
         f"Dataset: {dataset.name}, {len(dataset.train):,} train and {len(dataset.held_out):,} "
         f"held-out rows, graded by {dataset.headline}"
@@ -45,6 +45,8 @@ def show_run(screen: Screen, run: Run) -> None:
         show_details(screen, run)
         show_wording(screen, run)
         show_searches(screen, run)
+        show_correction(screen, run)
+        show_doubtful_gold(screen, run)
     screen.line()
     screen.line(run.conclusion, "bold")
     for note in run.notes:

@@ -48,7 +48,12 @@ def totals(calls: int, cached: int, tokens: int, cost: float | None) -> str:
 
 def spending(run: Run) -> str:
     saved = f" ({dollars(run.saved)} saved by the provider's cache)" if run.saved > 0 else ""
-    return f"{totals(run.calls, run.cached, run.tokens, run.cost)}{saved}, {run.seconds:,.1f} s"
+    whole = f"{totals(run.calls, run.cached, run.tokens, run.cost)}{saved}, {run.seconds:,.1f} s"
+    if not (judge := run.judge):
+        return whole
+    return (
+        f"{whole}. The judge's part: {totals(judge.calls, judge.cached, judge.tokens, judge.cost)}"
+    )
 
 
 def forecast(plan: Plan) -> str:

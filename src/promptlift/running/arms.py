@@ -159,7 +159,7 @@ def held_like(baseline: PlannedArm, rival: PlannedArm) -> PlannedArm:
 def frozen(program: AnyProgram, job: Job) -> AnyProgram:
     """The program with each `--keep` text frozen in the instructions that hold it."""
     for entry in job.keep:
-        is_file = os.path.isfile(entry)  # noqa: PTH113 - Path's fails on a long text.
+        is_file = "\n" not in entry and os.path.isfile(entry)  # noqa: PTH113 - Path's fails on a long text.
         text = (read_text(Path(entry)) if is_file else entry).strip()
         if not (text and any(text in own for own in program.texts)):
             raise PromptliftError(

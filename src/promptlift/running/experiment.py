@@ -11,42 +11,37 @@ from typing import Any, Self
 
 from promptlift.data import Dataset, Example
 from promptlift.errors import PromptliftError
-from promptlift.models import Ledger, Model
+from promptlift.measure.doubtful import doubtful_gold
+from promptlift.models import Ledger, Model, Reply, Request
 from promptlift.models.call import CapReachedError, ModelError, NoReplyError
 from promptlift.models.pool import Client, ModelPool, OpenModel
 from promptlift.optimizers import Search, Start, fit_together
 from promptlift.options import Job
+from promptlift.phrasing import counted
 from promptlift.programs.prompts import with_named_columns
 from promptlift.records import findings
 from promptlift.records.privacy import shown_run
 from promptlift.records.recorder import Recorder
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import Store
+from promptlift.records.verdicts import Verification
 from promptlift.running import loading, recording
 from promptlift.running.arms import PlannedArm, plan_arms
 from promptlift.running.forecast import is_capped, make_forecast
 from promptlift.running.given import Given
+from promptlift.running.judging import Judging
 from promptlift.running.models import answering_models, assisting_model, shared_spec
 from promptlift.running.monitor import Monitor
 from promptlift.running.plan import fit_budgets, make_plan
 from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.scoring import Outcomes, Scoring
+from promptlift.running.watcher import Watcher as Watcher
 
 RETRY_MARGIN = 2
 
 
 def new_run_id() -> str:
     return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-
-
-class Watcher:
-    """Hears how a run is going. `advance` and `note` are called from many threads."""
-
-    def begin(self, phase: str, total: int) -> None: ...
-
-    def advance(self) -> None: ...
-
-    def note(self, line: str) -> None: ...
 
 
 class Experiment:
@@ -82,11 +77,16 @@ class Experiment:
             self.proposer = job.proposer_model and assisting_model(
                 job, self.pool, spec, job.proposer_model
             )
-            self.judge = Client(answering[0].model, self.pool)
+            self.judging = Judging(
+                job, self.dataset, answering, self.pool, spec, open_model, self._send
+            )
+            self.dataset, self.judge = self.judging.dataset, self.judging.client
             self.arms = plan_arms(job, given, self.dataset, answering)
             self.rows = self._rows()
             self.scoring = Scoring(job, self.dataset, self.rows, self.arms)
-            self.forecast = make_forecast(job, self.dataset, self.rows, self.arms, self.proposer)
+            self.forecast = make_forecast(
+                job, self.dataset, self.rows, self.arms, self.proposer, self.judging.grader
+            )
             self.plan = make_plan(
                 [self.forecast],
                 fit_budgets([self.forecast], job),
@@ -129,7 +129,9 @@ class Experiment:
         if self.missing_key:
             raise self.missing_key
         may_overspend = self.is_confirmed or is_capped(self.ledger)
-        self.monitor = Monitor(self.plan, self.arms, may_overspend=may_overspend)
+        self.monitor = Monitor(
+            self.plan, self.arms, self.judging.model, may_overspend=may_overspend
+        )
         self.monitor.on_correction = watcher.note
         run = self.blank_run()
         with Store(folder) as store:
@@ -148,29 +150,50 @@ class Experiment:
                 if isinstance(error, PromptliftError):
                     raise
             finally:
-                recording.note_spending(run, self.ledger)
+                self._note_spending(run)
                 run.seconds = time.monotonic() - started
                 store.save(run)
+            if run.winner and self.judging.verdicts:
+                self._correct(run, store)
         return shown_run(run)
 
     def blank_run(self) -> Run:
         """The record of the run before anything is measured."""
         run = recording.blank_run(self.run_id, self.job, self.dataset, self.rows)
-        recording.note_spending(run, self.ledger)
+        self._note_spending(run)
+        if run.judge and run.judge.model.kind != "dspy":
+            # So that a check of another model keeps this judge.
+            run.job.judge_model = run.job.judge_model or run.judge.model.name
         run.cell, run.results = self.cell, list(map(recording.arm_of, self.arms))
         return run
+
+    def _note_spending(self, run: Run) -> None:
+        recording.note_spending(run, self.ledger)
+        run.judge = self.judging.record()
+
+    def _correct(self, run: Run, store: Store) -> None:
+        """Verdicts that do not fit must not cost the user a run that is paid for."""
+        try:
+            Verification(store, run).add_file(self.judging.verdicts)
+        except PromptliftError as error:
+            run.notes.insert(0, f"--verdicts was not used. {error}")
+            store.save(run)
 
     def _rows(self) -> list[Example]:
         # A run that learns from the train rows, or that claims a gain, scores held-out ones.
         will_fit = any(arm.needs_train_rows for arm in self.arms)
         self.train = loading.train_side(self.dataset) if will_fit else None
         programs, held_out = [arm.program for arm in self.arms], self.job.kind != "benchmark"
-        return loading.rows_to_score(
+        rows, self.left_out = loading.rows_to_score(
             self.job, self.dataset, programs, held_out=held_out or will_fit
         )
+        return rows
 
     def _client(self, arm: PlannedArm) -> Client:
-        return Client(arm.model, self.pool, self.monitor.send)
+        return Client(arm.model, self.pool, self._send)
+
+    def _send(self, request: Request, model: Model) -> Reply:
+        return self.monitor.send(request, model)
 
     def _searches(self) -> list[list[PlannedArm]]:
         """The arms that learn from the train rows, in the sets that do so side by side."""
@@ -214,7 +237,7 @@ class Experiment:
         plan, ledger = self.plan, self.ledger
         # A server that has failed some calls will fail more, and each retry counts.
         failure_rate = ledger.failed / max(1, ledger.calls - ledger.failed)
-        in_flight = self.models[0].concurrency if ledger.failed else 0
+        in_flight = self.models[0].concurrency if ledger.failed or self.judging.model else 0
         calls = plan.scoring_calls * calls_growth * (1 + RETRY_MARGIN * failure_rate) + in_flight
         if ledger.max_calls is not None and ledger.calls + calls >= ledger.max_calls:
             return True
@@ -225,7 +248,7 @@ class Experiment:
         attempts = len(self.arms) * len(self.rows) * self.job.repeats
         watcher.begin(f"Scoring {len(self.rows):,} rows", attempts)
         recorder, clients = Recorder(store, self.run_id, self.rows), map(self._client, self.arms)
-        return self.scoring.measure(list(clients), self.judge, recorder, watcher.advance)
+        return self.scoring.measure(list(clients), self.judge, recorder, watcher)
 
     def _concluded(self, blank: Run, outcomes: list[Outcomes], store: Store) -> Run:
         """A copy, so that a run which is stopped in here is not stored with half a verdict."""
@@ -237,7 +260,13 @@ class Experiment:
         findings.conclude(run, self.dataset, self.rows, outcomes)
         if run.winner:
             recording.finish(run, self.dataset, self.rows, store)
+            run.doubtful_gold = doubtful_gold(self.dataset, self.rows, outcomes)
             run.notes += self.scoring.notes(self.monitor.thinkers)
+            if self.left_out:
+                run.notes.append(
+                    f"{counted(self.left_out, 'row was', 'rows were')} left out, as a prompt shows "
+                    "or was fitted on them, or on others of their group."
+                )
         return run
 
 

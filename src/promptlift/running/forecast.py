@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from promptlift.data import Dataset, Example, sample
+from promptlift.judging.grader import JudgeGrader
 from promptlift.models import Ledger, Model, estimate_tokens
 from promptlift.options import Job, ModelOptions
 from promptlift.programs import Attempt, Program, UserProgram
@@ -17,6 +18,7 @@ REASONING_TOKENS = 200
 THINKING_TOKENS = {"none": 0, "minimal": 100, "low": 400, "high": 3000}
 USUAL_THINKING_TOKENS = 1000
 """What a model that thinks is taken to spend on that, by its effort."""
+VERDICT_TOKENS = 30
 FRAMING_TOKENS = 200
 """What DSPy's adapters add to a prompt."""
 PROPOSAL_SHARE, PROPOSAL_TOKENS = 0.1, (1500, 400)
@@ -60,13 +62,33 @@ def one_call(model: Model, tokens_in: float, tokens_out: float) -> Usage:
     return Usage(1, tokens_in + tokens_out, cost)
 
 
-def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example) -> Usage:
-    def size(text: str) -> int:
-        return estimate_tokens([{"role": "user", "content": text}])
+def size(text: str) -> int:
+    return estimate_tokens([{"role": "user", "content": text}])
 
-    answer = fmean(size(dataset.ideal_reply(row) or "") for row in rows)
+
+def answer_size(dataset: Dataset, rows: list[Example]) -> float:
     if dataset.grader(dataset.headline or "").reads_number or rows[0].expected is None:
-        answer = REASONING_TOKENS
+        return REASONING_TOKENS
+    return fmean(size(dataset.ideal_reply(row) or "") for row in rows)
+
+
+def one_verdict(
+    grader: JudgeGrader | None, dataset: Dataset, rows: list[Example], longest_row: Example
+) -> Usage:
+    if not (grader and grader.client):
+        return Usage()
+    model, answer = grader.client.model, answer_size(dataset, rows)
+    longest, *requests = (
+        grader.request(grader.judge.case(row.input, row.expected, row.columns, ""))
+        for row in (longest_row, *rows)
+    )
+    prompt = fmean(estimate_tokens(each.messages) for each in requests) + answer
+    call = one_call(model, prompt, VERDICT_TOKENS + USUAL_THINKING_TOKENS * model.thinks)
+    return call + Usage(dearest=model.worst_cost(longest) + one_call(model, 4 * answer, 0).cost)
+
+
+def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example) -> Usage:
+    answer = answer_size(dataset, rows)
     demo = fmean(size(row.input) for row in rows) + answer
     program, thinking = arm.program, thinking_tokens(arm)
     if isinstance(program, UserProgram):
@@ -151,24 +173,28 @@ def make_forecast(
     rows: list[Example],
     arms: list[PlannedArm],
     proposer: Model | None,
+    judge: JudgeGrader | None,
 ) -> Forecast:
     sampled = sample(rows, ROWS_SAMPLED, 0)
     longest = max(rows, key=lambda row: len(row.input))
     per_row = [(arm, one_row(arm, dataset, sampled, longest)) for arm in arms]
-    models = [arm.model for arm in arms] + ([proposer] if proposer else [])
+    helpers = proposer, judge and judge.client and judge.client.model
+    models = [*(arm.model for arm in arms), *filter(None, helpers)]
+    verdict = one_verdict(judge, dataset, sampled, longest)
 
     def search(arm: PlannedArm, row: Usage) -> tuple[Usage, int | None]:
         share = PROPOSAL_SHARE if arm.optimizer else 0
         proposal = one_call(proposer or arm.model, *PROPOSAL_TOKENS)
-        call = row * ((1 - share) / row.calls) + proposal * share
+        call = (row + verdict) * ((1 - share) / row.calls) + proposal * share
         return call, None if arm.optimizer else arm.search_calls(job.budget)
 
-    scoring = together(row * (len(rows) * job.repeats) for _, row in per_row)
+    attempts = len(rows) * job.repeats
+    scoring = together((row + verdict) * attempts for _, row in per_row)
     is_remote = any(model.remote for model in models)
     decides_something = is_capped(models[0].ledger) or (is_remote and scoring.is_large)
     if decides_something or len(rows) <= ROWS_LOOKED_UP:
         uncached = (row * uncached_attempts(arm, job, rows) for arm, row in per_row)
-        scoring = together(uncached)
+        scoring = together(uncached) + verdict * (len(arms) * attempts)
     searches = [search(arm, row) for arm, row in per_row]
     is_priced, is_known = (
         all(m.price for m in models),

@@ -7,6 +7,8 @@ from typing import Any
 from promptlift.data import Dataset, Example, Source, sample
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
+from promptlift.judging.grader import JudgeGrader
+from promptlift.judging.judge import Judge
 from promptlift.measure.metrics import require_label
 from promptlift.options import DataOptions, Job
 from promptlift.programs import AnyProgram, UserProgram
@@ -25,7 +27,21 @@ def load_data(
         from promptlift.programs.user_objects import parameters_of
 
         fields["parameters"] = parameters_of(own.attached)
+    del fields["judge"]
+    if judge := judge_named(options):
+        fields["metric"] = JudgeGrader.of(judge)
     return Source(graders=fields.pop("grader"), **fields).load(rows)
+
+
+def judge_named(options: DataOptions) -> Judge | None:
+    if options.judge is None:
+        return None
+    if options.metric:
+        raise PromptliftError(
+            "--judge and --metric both say what quality means. Keep one. To see a grader's "
+            "scores beside the judge's, name it with --grader."
+        )
+    return Judge.of(options.judge)
 
 
 def split_again(dataset: Dataset) -> Dataset:
@@ -48,20 +64,22 @@ def train_side(dataset: Dataset) -> Dataset:
 
 def rows_to_score(
     job: Job, dataset: Dataset, programs: list[AnyProgram], *, held_out: bool
-) -> list[Example]:
-    """The rows that no program has seen."""
+) -> tuple[list[Example], int]:
+    """The rows that no program has seen, and how many were left out as seen."""
     if not dataset.scored:
         raise PromptliftError(
             f"{dataset.name} has no row that can be graded. Name the column of right answers with "
-            "--expected, or a --grader that needs none, such as json_validity."
+            "--expected, or grade without them: by a --judge with a rubric, or by a --grader "
+            "such as json_validity."
         )
-    rows = dataset.held_out if held_out else dataset.scored
+    rows = offered = dataset.held_out if held_out else dataset.scored
     if seen := seen_groups(programs, dataset):
         rows = [row for row in rows if row.group not in seen]
     if not rows:
         cause = "the program was fitted on them all, or shows them" if seen else "none is held out"
         raise PromptliftError(f"{dataset.name} has no rows to score: {cause}. Add more rows.")
+    left_out = len(offered) - len(rows)
     seed = job.seed if job.sample_seed is None else job.sample_seed
     rows = sample(rows, job.limit, seed) if job.limit else rows
     require_label(dataset, rows)
-    return rows
+    return rows, left_out

@@ -22,22 +22,24 @@ class StoppedEarlyError(CapReachedError):
 
 
 class Monitor:
-    def __init__(self, plan: Plan, arms: list[PlannedArm], *, may_overspend: bool) -> None:
+    def __init__(
+        self, plan: Plan, arms: list[PlannedArm], judge: Model | None, *, may_overspend: bool
+    ) -> None:
         """`may_overspend` says that a cap or a confirmation already covers a dearer run."""
         self.plan, self.may_overspend = plan, may_overspend
         self.on_correction: Callable[[str], None] = lambda line: None
         self.correction: str | None = None
         self.thinkers: set[Model] = set()
         """The models whose limit was raised, since their reasoning ran into it."""
-        self._may_raise = {arm.model for arm in arms if arm.model.remote}
-        self._may_raise -= {arm.model for arm in arms if not arm.has_default_limit}
-        self._answering = {arm.model for arm in arms if arm.model.remote}
+        models = (judge, *(arm.model for arm in arms))
+        self._watched = {model for model in models if model and model.remote}
+        self._may_raise = self._watched - {arm.model for arm in arms if not arm.has_default_limit}
         self._replies = self._cut_off = self._tokens = 0
         self._cost = 0.0
         self._lock = Lock()
 
     def send(self, request: Request, model: Model) -> Reply:
-        if model not in self._answering:
+        if model not in self._watched:
             return model.complete(request)
         self._stop_if_wasteful()
         reply = self._with_room_to_think(request, model)

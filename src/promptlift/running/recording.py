@@ -13,6 +13,7 @@ from promptlift.models import Ledger
 from promptlift.models.endpoint import without_credentials
 from promptlift.options import Job
 from promptlift.records import findings
+from promptlift.records.judge_notes import judge_notes
 from promptlift.records.run import Arm, DatasetRecord, ModelRecord, Run
 from promptlift.records.store import Store
 from promptlift.records.uses import count_uses
@@ -52,9 +53,9 @@ def blank_run(run_id: str, job: Job, dataset: Dataset, rows: list[Example]) -> R
 
 
 def recorded_job(job: Job) -> Job:
-    """With a reference in place of each object, and no key."""
+    """With a reference in place of each object, and no key. The store keeps the verdicts."""
     addresses = {"base_url": list(map(recorded_address, job.base_url))}
-    return Job.model_validate(job.model_dump(mode="json") | addresses)
+    return Job.model_validate(job.model_dump(mode="json", exclude={"verdicts"}) | addresses)
 
 
 def recorded_address(url: str) -> str:
@@ -85,6 +86,6 @@ def finish(run: Run, dataset: Dataset, rows: list[Example], store: Store) -> Non
     contest = digest(ascii([(arm.model.name, arm.program) for arm in run.results]))
     run.picks = count_uses(store, dataset.held_out, None if run.kind == "benchmark" else contest)
     run.constant_score = dataset.constant_score_on(rows)
-    run.notes = list(findings.caveats(run, dataset, rows))
+    run.notes = [*judge_notes(run), *findings.caveats(run, dataset, rows)]
     run.status = "complete"
     store.save_programs(run)

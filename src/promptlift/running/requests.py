@@ -31,7 +31,9 @@ def ready_to_send(
     temperature, limit = settings.pop("temperature"), settings.pop("max_tokens")
     # A module on a user's own LM gets no default of ours, so that it goes as DSPy would send it.
     if not (chosen.is_lm and isinstance(program, UserProgram)):
-        temperature, limit = temperature or 0.0, limit or reply_limit(dataset, chosen.model)
+        is_told_to_think = settings.get("reasoning_effort", "none") != "none"
+        temperature = temperature or 0.0
+        limit = limit or reply_limit(dataset, chosen.model, is_told_to_think)
     program = program.changed(temperature=temperature, max_tokens=limit, params=settings)
     if isinstance(program, Program):
         return with_tools(program, given, dataset, chosen.model)
@@ -63,10 +65,10 @@ def has_images(dataset: Dataset) -> bool:
     return any(row.image_inputs for row in dataset)
 
 
-def reply_limit(dataset: Dataset, model: Model) -> int:
+def reply_limit(dataset: Dataset, model: Model, is_told_to_think: bool) -> int:
     """Room for the longest train gold. A server's model may think first, so it gets more."""
     longest = max((len(str(row.expected)) for row in dataset.train), default=0)
     if model.kind == "embedded":
         return dataset.task.max_tokens or max(EMBEDDED_TOKENS, longest)
     room = max(SERVER_TOKENS, dataset.task.max_tokens or 0, min(longest, 8 * SERVER_TOKENS))
-    return max(room, THINKING_TOKENS) if model.provider.traits.thinks else room
+    return max(room, THINKING_TOKENS) if is_told_to_think or model.provider.traits.thinks else room

@@ -1,7 +1,7 @@
 """The measurement itself: every arm on every row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby, product
 
 from promptlift.data import Dataset, Example
@@ -21,6 +21,7 @@ from promptlift.records.run import Arm
 from promptlift.running import recording
 from promptlift.running.arms import PlannedArm
 from promptlift.running.requests import THINKING_TOKENS
+from promptlift.running.watcher import Watcher
 
 Outcomes = list[list[Outcome]]
 """One arm's outcomes, by row and then by repeat."""
@@ -44,7 +45,7 @@ class Scoring:
                 )
 
     def measure(
-        self, clients: list[Client], judge: Client, recorder: Recorder, advance: Callable[[], None]
+        self, clients: list[Client], judge: Client, recorder: Recorder, watcher: Watcher
     ) -> list[Outcomes]:
         """A row with no reply does not keep the others from theirs."""
         rows, repeats = self.rows, range(self.job.repeats)
@@ -61,9 +62,10 @@ class Scoring:
             else:
                 recorder.add(*turn, outcome)
                 self.served_by[arm].update(call.reply.model for call in outcome.calls)
+                watcher.scored(self.arms[arm].name, rows[position], outcome)
+                watcher.advance()
                 # They are in the store now, and are most of a run's memory.
                 outcome.calls, outcome.demos = [], []
-            advance()
 
         numbers = range(len(self.arms))
         try:
