@@ -60,6 +60,7 @@ class Source(BaseModel):
     header_row: int | None = Field(default=None, ge=0)
     parameters: dict[str, bool] | None = None
     """For a user's program: the name of each parameter, and whether it is required."""
+    may_lack_gold: bool = False
     task: str | None = None
     """The instruction."""
     graders: list[GraderEntry] = Field(
@@ -167,6 +168,7 @@ class Source(BaseModel):
             **file.model_dump(include=placing)
             | self.model_dump(include=placing, exclude_defaults=True),
             needs_gold=not leaders or leaders[0].needs_gold,
+            may_lack_gold=self.may_lack_gold,
             graders=given["graders"],
             labels=list(map(str, given.get("labels") or ())),
             has_schema=bool(given.get("answer_schema")),
