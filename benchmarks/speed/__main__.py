@@ -20,7 +20,7 @@ from benchmarks.speed.features import features
 from benchmarks.speed.server import Server
 from benchmarks.speed.tools import Trial
 
-SECTIONS = ["peers", "hosted", "start", "servers", "sizes", "features"]
+SECTIONS = ["peers", "hosted", "modules", "start", "servers", "sizes", "features"]
 NAMESPACE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 IS_OFFLINE = "SPEED_BENCHMARK_IS_OFFLINE"
 INSPECT_VERSION = "from importlib.metadata import version; print(version('inspect-ai'))"
@@ -80,6 +80,7 @@ def main() -> None:
         sections = {
             "peers": lambda bench: scoring.peers(bench, slow_peers(options, bench)),
             "hosted": scoring.hosted,
+            "modules": scoring.modules,
             "start": scoring.start,
             "servers": scoring.servers,
             "sizes": scoring.sizes,

@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks.speed import task
 from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, medians, table
 from benchmarks.speed.server import Server
-from benchmarks.speed.tools import Trial
+from benchmarks.speed.tools import LISTED_MODEL, Trial
 
 Tool = Callable[[Trial], Timing]
 Row = list[object]
@@ -61,6 +61,23 @@ def hosted(bench: Bench) -> None:
         "Hosted models, each tool on the provider's own protocol",
         ["Model", "Rows", *costs, "Times as fast"],
         (row(model, rows) for model in HOSTED for rows in (bench.rows(2000), 10)),
+    )
+
+
+def modules(bench: Bench) -> None:
+    fresh = partial(Trial.fresh, bench, bench.rows(2000))
+    timings = medians(
+        {
+            "promptlift, with a model's name": lambda: fresh().module("instant"),
+            "promptlift, with a `dspy.LM`": lambda: fresh().module(LISTED_MODEL),
+            "dspy.Evaluate": lambda: fresh().dspy(),
+        }
+    )
+    theirs = timings["dspy.Evaluate"].wall
+    table(
+        "The same DSPy module and metric in each tool",
+        ["Tool", *COSTS, "Times as fast"],
+        ([name, *each.costs, f"{theirs / each.wall:.2f}"] for name, each in timings.items()),
     )
 
 

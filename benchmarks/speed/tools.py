@@ -53,6 +53,12 @@ class Trial:
         self._verify("dspy.Evaluate", float(timing.output.split()[-1]))
         return timing
 
+    def module(self, model: str) -> Timing:
+        command = [sys.executable, HERE / "dspy_module.py", *self._arguments(), model]
+        timing = self.bench.time(command, self.home)
+        self._verify("promptlift", float(timing.output.split()[-1]))
+        return timing
+
     def inspect(self, python: str) -> Timing:
         command = [python, HERE / "inspect_eval.py", *self._arguments()]
         timing = self.bench.time(command, self.home, LOOPBACK_API_KEY="none")

@@ -14,7 +14,7 @@ from dspy.clients.call_result import response_text
 from dspy.clients.lm15_boundary import request_kwargs
 from dspy.clients.requests import build_request
 
-from promptlift.models.call import FINISHES, Reply, Request
+from promptlift.models.call import FINISHES, Message, Reply, Request
 from promptlift.models.chat import chat_fields, settings_for
 from promptlift.models.messages import estimate_tokens
 
@@ -37,6 +37,9 @@ def bundled_model_table() -> Iterator[None]:
 
 def request_from_dspy(native: lm15.Request, *, lift_schema: bool) -> Request:
     """With `lift_schema`, for a model that takes a schema but no `response_format`."""
+    if (messages := _plain_messages(native)) is not None:
+        config = native.config
+        return Request(messages, None, config.temperature, config.max_tokens, native=native)
     params = request_kwargs(native, "chat")
     form = params.get("response_format") or {}
     lifted = lift_schema and form.get("type") == "json_schema" and params.pop("response_format")
@@ -49,6 +52,20 @@ def request_from_dspy(native: lm15.Request, *, lift_schema: bool) -> Request:
         params=params or None,
         native=native,
     )
+
+
+def _plain_messages(native: lm15.Request) -> list[Message] | None:
+    """Those of a request that is only text and a temperature and limit, which most are."""
+    config, system = native.config, native.system
+    usual = lm15.Config(temperature=config.temperature, max_tokens=config.max_tokens)
+    if native.tools or config != usual or not isinstance(system, str | None):
+        return None
+    messages = [{"role": "system", "content": system}] if system else []
+    for turn in native.messages:
+        if turn.role not in ("user", "assistant") or [p.type for p in turn.parts] != ["text"]:
+            return None
+        messages.append({"role": turn.role, "content": turn.parts[0].text})
+    return messages
 
 
 def request_to_dspy(request: Request, lm: Any) -> lm15.Request:

@@ -9,7 +9,10 @@ from uuid import uuid4
 from weakref import WeakKeyDictionary
 
 import dspy
+from dspy import lm15
 from dspy.clients import model_metadata
+from dspy.clients.errors import error_boundary
+from dspy.clients.execution import PreparedCall, _engine
 from dspy.clients.requests import CLIENT_KEYS
 
 from promptlift.models.call import ModelError, Reply, Request
@@ -76,9 +79,7 @@ class DSPyProvider(Provider):
         if always_reasons(self.name):
             request = request._replace(temperature=None)
         try:
-            native = request.native or request_to_dspy(request, self._lm)
-            with dspy.context(disable_history=True, usage_tracker=None, callbacks=[]):
-                response = self._lm(native)
+            response = self._complete(request.native or request_to_dspy(request, self._lm))
         except dspy.LMError as error:
             return self._failed(error)
         if response.finish_reason == "error":
@@ -87,6 +88,16 @@ class DSPyProvider(Provider):
 
     def close(self) -> None:
         """The LM's connections are its owner's."""
+
+    def _complete(self, native: lm15.Request) -> lm15.Response:
+        lm = self._lm
+        if type(lm).__call__ is not dspy.BaseLM.__call__:
+            with dspy.context(disable_history=True, usage_tracker=None, callbacks=[]):
+                return lm(native)
+        # Straight to its engine: DSPy's own pricing of a reply takes a quarter of a call's time.
+        engine, provider = _engine(lm, PreparedCall(native, None, {}, False, None, 1, False), False)
+        with error_boundary(lm.model, provider=provider, unexpected=True):
+            return engine.complete(native)
 
     def _failed(self, error: dspy.LMError) -> Reply:
         words = scrub(error.message, [str(self._lm.kwargs.get("api_key") or "")])
