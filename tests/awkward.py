@@ -17,8 +17,9 @@ TEXTS = [
     "{% raw %} a {% endraw %} #} %} }} {{{ {#}",
     "''' \"\"\" \\ \\u007b $& \r\n---\n\x00\u2028\x85 Привет 🙂 ends in a newline\n",
 ]
-INSTRUCTION = "file://x " + " ".join(TEXTS)
-DEMOS = [{"values": {"input": text}, "reply": text} for text in TEXTS]
+INSTRUCTION = "file://x " + " ".join(text.replace(" ", " _ ", 1) for text in TEXTS)
+"""It and the demos hold the same marks as the rows, but no row: a shown row is never scored."""
+DEMOS = [{"values": {"input": f"{text} {text}"}, "reply": text} for text in TEXTS]
 SCHEMA = {
     "type": "object",
     "properties": {"label": {"type": "string", "enum": ["09", "1e3", "no"]}},

@@ -187,7 +187,7 @@ def test_one_unknown_price_makes_the_cost_unknown(serve, model_at):
     assert ledger.cost is None
 
 
-@pytest.mark.parametrize("text", ["", "cheap", "1,2,3", "-1", "nan", "inf"])
+@pytest.mark.parametrize("text", ["", "cheap", "1,2,3,4", "-1", "nan", "inf"])
 def test_a_malformed_price_is_refused(text):
     with pytest.raises(PromptliftError, match="--price"):
         Price.parse(text)

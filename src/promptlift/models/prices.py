@@ -37,12 +37,12 @@ class Price:
             rates = [float(part.strip().removeprefix("$")) for part in text.split(",")]
         except ValueError:
             rates = []
-        if len(rates) not in (1, 2) or not all(0 <= rate < math.inf for rate in rates):
+        if len(rates) not in (1, 2, 3) or not all(0 <= rate < math.inf for rate in rates):
             raise PromptliftError(
                 f"--price {text!r} is not a price. Give dollars per million input and output "
-                "tokens, as in --price 0.15,0.60."
+                "tokens, as in --price 0.15,0.60. A third figure is the rate for cached input."
             )
-        return cls(rates[0], rates[-1])
+        return cls(*rates) if len(rates) > 1 else cls(rates[0], rates[0])
 
     def cost(self, input_tokens: float, output_tokens: float) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / MILLION
@@ -56,7 +56,9 @@ class Price:
             (self.cache_read, reply.cache_read_tokens),
             (self.cache_write, reply.cache_write_tokens),
         )
-        return sum((self.input - rate) * tokens for rate, tokens in uses if rate) / MILLION
+        return (
+            sum((self.input - rate) * tokens for rate, tokens in uses if rate is not None) / MILLION
+        )
 
     def at_most(self, input_tokens: int, output_tokens: int) -> float:
         dearest = max(self.input, self.cache_write or 0)

@@ -6,7 +6,7 @@ from typing import Any
 
 from promptlift.data import Example
 from promptlift.data.example import to_json
-from promptlift.grading import ParsedReply
+from promptlift.grading import GRADERS, ParsedReply
 from promptlift.models import Model, Reply, Request
 from promptlift.programs.array_retrieval import array_index_of
 from promptlift.programs.program import Program, Stage
@@ -86,6 +86,11 @@ class Attempt:
         row = example.values, example.response_schema, example.tools, example.group
         labels = {"labels": program.labels} if program.labels else {}
         return cls(program, complete, *row, program.headline, labels, repeat)
+
+    @property
+    def expects(self) -> str:
+        """The sort of answer that is graded. A user's own grader does not say."""
+        return GRADERS[self.headline].expects if self.headline in GRADERS else "anything"
 
     def request(self, stage: Stage, values: dict[str, Any] | None = None, draw: int = 0) -> Request:
         program, values = self.program, values or self.row

@@ -35,7 +35,7 @@ def technique_names() -> list[str]:
 
 def techniques_for(dataset: Dataset | None = None) -> list[str]:
     """Those that suit any task, and the repair agent if the dataset's rows are projects."""
-    has_projects = dataset is not None and dataset.headline == "project_tests"
+    has_projects = dataset is not None and dataset.expects == "project"
     return [name for name in technique_names() if name != "repair" or has_projects]
 
 

@@ -1,7 +1,10 @@
 """A terminal on which text from users and models stays text."""
 
+import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from io import TextIOWrapper
@@ -38,6 +41,8 @@ class Screen:
         # The stream is fixed now, since DSPy's chatter is silenced by swapping the global ones.
         self._stream = sys.stderr if stderr else sys.stdout
         self.is_terminal = self._stream.isatty()
+        has_width = self.is_terminal or "COLUMNS" in os.environ
+        self.width = shutil.get_terminal_size().columns if has_width else None
         if isinstance(self._stream, TextIOWrapper):
             # Windows redirects to a file in a code page that lacks most scripts.
             self._stream.reconfigure(errors="backslashreplace")
@@ -46,13 +51,23 @@ class Screen:
     def console(self) -> "Console":
         from rich.console import Console
 
-        return Console(file=self._stream, width=None if self.is_terminal else 200)
+        return Console(file=self._stream, width=self.width or 200)
 
     def line(self, text: object = "", style: str = "") -> None:
         if style and self.is_terminal:
             self.console.out(plain(text), style=style, highlight=False)
         else:
             print(plain(text), file=self._stream, flush=True)
+
+    def prose(self, text: str, style: str = "") -> None:
+        """A line, broken between words to fit the screen."""
+        if not self.width:
+            return self.line(text, style)
+        indent = " " * (len(text) - len(text.lstrip(" ")) + 2)
+        whole_words = textwrap.TextWrapper(
+            self.width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
+        return self.line(whole_words.fill(plain(text)), style)
 
     def table(self, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         from rich import box

@@ -18,12 +18,15 @@ def conventions(dataset: Dataset, rows: Sequence[Example], failed: Sequence[Fail
     rows = [row for row in rows if row.expected is not None]
     if len(rows) < 4:
         return []
+    has_lists = any(isinstance(row.expected, list) for row in rows)
+    if dataset.expects in ("number", "code", "calls", "labels") or (
+        dataset.expects == "phrase" and has_lists
+    ):
+        return []
     if dataset.task.labels:
         return [*label_cues(rows), *mix_ups(failed)]
     if all(isinstance(row.expected, dict | list) for row in rows):
         return list(item_habits(rows))
-    if dataset.headline in ("numeric_close", "unit_tests"):
-        return []
     shortest, *_, longest = quantiles(
         [len(str(row.expected)) for row in rows], n=10, method="inclusive"
     )

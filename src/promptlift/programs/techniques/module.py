@@ -118,10 +118,10 @@ class Technique(dspy.Module):
         """The attempt under way, for a technique that votes or leaves a trace."""
         return dspy.settings.attempt
 
-    def takes_plain_text(self, *headlines: str) -> bool:
-        """Whether one of these graders leads, and no schema says what form the answer takes."""
+    def takes_plain_text(self, sort: str) -> bool:
+        """Whether this sort of answer is graded, and no schema says what form the answer takes."""
         has_schema = self.attempt.schema or self.program.answer_schema
-        return self.attempt.headline in headlines and not has_schema
+        return self.attempt.expects == sort and not has_schema
 
     def forward(self, *whole_input: Any, **inputs: Any) -> dspy.Prediction:
         """The answer is the prediction's `output`. Where there is none, `error` says why."""

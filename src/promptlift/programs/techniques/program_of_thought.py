@@ -17,11 +17,7 @@ class ProgramOfThought(Technique):
         code = ParsedReply(self.code().output).code
         output, error = run_code(code)
         printed = output.strip()[-SHOWN_CHARACTERS:]
-        if (
-            self.takes_plain_text("numeric_close")
-            and not error
-            and parse_number(printed) is not None
-        ):
+        if self.takes_plain_text("number") and not error and parse_number(printed) is not None:
             return printed
         result = f"Error: {error}" if error else printed or "(nothing)"
         return self.answer(code=code, result=result).output

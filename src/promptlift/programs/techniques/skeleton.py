@@ -3,8 +3,6 @@
 from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import listed, numbered
 
-GRADERS_OF_PROSE = {"token_f1", "contains_all", "glossary_consistency", "grounding_overlap"}
-
 
 class Skeleton(Technique):
     """Outline the answer, and expand each point without seeing the other expansions."""
@@ -17,6 +15,6 @@ class Skeleton(Technique):
         points = listed(self.outline().output, self.expand.written.most_calls)
         parts = [self.expand(outline=numbered(points), point=point).output for point in points]
         finished = all(call.reply.finish == "stop" for call in self.attempt.calls[1:])
-        if self.takes_plain_text(*GRADERS_OF_PROSE) and any(parts) and finished:
+        if self.takes_plain_text("prose") and any(parts) and finished:
             return "\n\n".join(filter(None, parts))
         return self.answer(parts=numbered(parts)).output

@@ -44,7 +44,7 @@ class BackwardCheck(Vote):
     judge: Step
 
     def choose(self, candidates: list[str], input: str) -> str:
-        numbers = list(NUMBER.finditer(input)) if self.attempt.headline == "numeric_close" else []
+        numbers = list(NUMBER.finditer(input)) if self.attempt.expects == "number" else []
         check = self.recover if numbers else self.judge
         candidates = candidates[: check.written.most_calls]
         hidden = numbers[: check.written.most_calls // len(candidates)][:HIDDEN_NUMBERS]
