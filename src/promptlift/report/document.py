@@ -5,8 +5,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from promptlift.errors import PromptliftError
+from promptlift.files import write_whole
 from promptlift.report.console import plain
 
+SIGNATURE = "Made by: promptlift run"
+"""The start of a page's last line."""
+OUR_MARKS = {
+    ".md": re.compile(rf"\n{SIGNATURE} .+\s*\Z".encode()),
+    ".svg": re.compile(rb'</style>\s*<rect class="page" width="760"'),
+}
 MARKUP = re.compile(
     r"""[\\`*<>|~$&] | (?<![^\W_])_ | _(?![^\W_])  # code, emphasis, HTML, tables and maths
       | (?<=\])[(:\[] | !(?=\[) | (?<=!)\[  # links and images
@@ -43,16 +51,41 @@ class Document:
         self.blocks.append("\n".join([head, "|" + "---|" * len(headers), *body]))
 
     def chart(self, about: str, svg: str) -> None:
-        stem = "-".join([self.name, *re.findall(r"[^\W_]+", about.lower())])[:80]
+        stem = self.chart_stem(about)
         if f"{stem}.svg" in self.charts:
             stem += f"-{len(self.charts)}"
         self.charts[f"{stem}.svg"] = svg
         words = " ".join(re.findall(r"[\w-]+", about))
         self.blocks.append(f"![{escaped(words)}]({quote(stem)}.svg)")
 
+    def chart_stem(self, about: str) -> str:
+        return "-".join([self.name, *re.findall(r"[^\W_]+", about.lower())])[:80]
+
+    def check_room(self, folder: Path, subjects: Iterable[str]) -> None:
+        """Refuse a folder where the page, or a chart of these subjects, would replace a file."""
+        stems = "|".join(re.escape(self.chart_stem(about)) for about in subjects)
+        charts = (path.name for path in folder.glob("*.svg"))
+        own = [name for name in charts if re.fullmatch(rf"({stems})(-\d+)?\.svg", name)]
+        refuse_to_replace(folder, [f"{self.name}.md", *own])
+
     def save(self, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
-        page = {f"{self.name}.md": "\n\n".join(self.blocks) + "\n"}
-        for name, text in (self.charts | page).items():
-            (folder / name).write_text(text, encoding="utf-8")
+        files = self.charts | {f"{self.name}.md": "\n\n".join(self.blocks) + "\n"}
+        refuse_to_replace(folder, files)
+        for name, text in files.items():
+            write_whole(folder / name, text)
         return folder / f"{self.name}.md"
+
+
+def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
+    """Only a page or a chart that promptlift wrote may be replaced."""
+    paths = (folder / name for name in names)
+    if others := [str(path) for path in paths if path.exists() and not is_ours(path)]:
+        raise PromptliftError(
+            f"The report would replace {', '.join(others)}, which promptlift did not write. "
+            "Move that, or choose another folder with --out."
+        )
+
+
+def is_ours(path: Path) -> bool:
+    return path.is_file() and bool(OUR_MARKS[path.suffix].search(path.read_bytes()))

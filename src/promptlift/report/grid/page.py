@@ -1,6 +1,7 @@
 """An experiment's report: one Markdown page with its charts."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 from promptlift.grids.cell import Cell
 from promptlift.grids.grid import Grid
@@ -8,12 +9,13 @@ from promptlift.grids.pooling import Pool, PooledArm, at_full_budget
 from promptlift.grids.results import Results
 from promptlift.measure.statistics import Estimate
 from promptlift.report import boards
-from promptlift.report.document import Document
+from promptlift.report.document import SIGNATURE, Document
 from promptlift.report.grid import tables
 from promptlift.report.grid.charts import Series, bar_chart, point_chart
 from promptlift.report.provenance import provenance
 from promptlift.report.wording import model_name
 
+CHART_AXES = PER_ROW, BUDGET, SEARCH_TOKENS = "tokens per row", "budget", "search tokens"
 SUMMARY = (
     "Held-out gain over the baseline, with its 95% interval, at each set's largest budget. "
     "▲ is better and ▼ worse; the rest are within noise. Seeds are averaged row by row first, so "
@@ -25,6 +27,12 @@ SUITE = (
     "counted as 0.01. The 95% intervals are from a bootstrap over groups of rows, so a test on "
     "which every row scores alike adds no width."
 )
+
+
+def check_room(grid: Grid, folder: Path) -> None:
+    """Refuse a folder in which the report would replace a file of the user's."""
+    by_test = (f"{cell.test} {axis}" for cell in grid.cells for axis in CHART_AXES)
+    Document(grid.path.stem).check_room(folder, {"score", "gain", *by_test})
 
 
 def grid_report(grid: Grid, results: Results) -> Document:
@@ -46,7 +54,7 @@ def grid_report(grid: Grid, results: Results) -> Document:
         for pools in grouped(own, lambda pool: pool.model).values():
             add_dataset(page, pools)
         page.table(["Provenance", ""], provenance_of(own))
-    page.prose(f"Made by: promptlift run {grid.path.name}")
+    page.prose(f"{SIGNATURE} {grid.path.name}")
     return page
 
 
@@ -108,12 +116,12 @@ def add_dataset(page: Document, pools: Sequence[Pool]) -> None:
     pool = pools[-1]
     if len(pool.arms) > 1:
         points = {name: [(arm.tokens_per_example, arm.quality)] for name, arm in pool.arms.items()}
-        add_points(page, pool, ("tokens per row", "quality"), points)
+        add_points(page, pool, (PER_ROW, "quality"), points)
     if len(pools) > 1:
         by_budget = gain_curves(pools, lambda pool, arm: pool.budget)
-        add_points(page, pool, ("budget", "held-out gain"), by_budget)
+        add_points(page, pool, (BUDGET, "held-out gain"), by_budget)
         by_tokens = gain_curves(pools, lambda pool, arm: arm.search_tokens)
-        add_points(page, pool, ("search tokens", "held-out gain"), by_tokens)
+        add_points(page, pool, (SEARCH_TOKENS, "held-out gain"), by_tokens)
 
 
 def notes_of(pool: Pool) -> Iterable[str]:

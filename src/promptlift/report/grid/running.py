@@ -11,7 +11,7 @@ from promptlift.grids.results import SuiteEntry, gather
 from promptlift.phrasing import counted
 from promptlift.records.run import Run
 from promptlift.report.console import Screen
-from promptlift.report.grid.page import cell_title, grid_report
+from promptlift.report.grid.page import cell_title, check_room, grid_report
 from promptlift.report.grid.tables import entry_name
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast, interval, totals
@@ -32,6 +32,7 @@ class GridRun(BaseModel):
 
 def run_and_report(grid: Grid, out: Path, screen: Screen, cluster: str | None) -> GridRun:
     out.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should cost no call.
+    check_room(grid, out)
     fresh: list[Run] = []
 
     def announce(cell: Cell, run: Run) -> None:
