@@ -6,7 +6,7 @@ import sys
 import awkward
 import pytest
 import yaml
-from awkward import DEMOS, TEXTS, in_any_order, says_09, scored_rows
+from awkward import DEMOS, INSTRUCTION, TEXTS, in_any_order, says_09, scored_rows
 from scripted import error
 from toy import cli, on, parity_file, teachable, ticket
 
@@ -15,6 +15,7 @@ from promptlift import PromptliftError
 from promptlift.export import FORMS, export_files
 from promptlift.programs import Program
 from promptlift.records.run import ModelRecord
+from promptlift.records.store import Store
 
 ALONE = """
 import json, runpy, sys
@@ -23,6 +24,12 @@ inputs = json.load(sys.stdin)
 assert all(prompt["build_messages"](x) == prompt["build_request"](x)["messages"] for x in inputs)
 print(json.dumps([prompt["build_request"](text) for text in inputs]))
 """
+
+
+def without_rows(stage):
+    """`--prompt` refuses a placeholder with the gold's name, and scores no row that it quotes."""
+    text = json.dumps(stage, separators=",:")
+    return json.loads(text.replace("expected", "wanted").replace(" ", " _ "))
 
 
 @pytest.fixture
@@ -59,6 +66,8 @@ def test_python_builds_each_inputs_schema_and_reads_its_labels(tmp_path, serve):
     with pytest.raises(PromptliftError, match=r"schema from each input.*--to python"):
         export_files(run, "messages")
     run.dataset.private = True
+    with Store() as store:
+        store.save(run)
     with pytest.raises(PromptliftError, match=r"private.*words from them"):
         export_files(run, "python")
 
@@ -78,7 +87,7 @@ def test_python_fills_variables(tmp_path, serve):
     [
         ("text", "prompt.txt", {"instruction": "Label {# it #}.\n"}),
         ("text", "prompt.txt", {"instruction": "{input} {{env.X}}", "role": "user", "turns": []}),
-        ("messages", "messages.json", {"demos": DEMOS}),
+        ("messages", "messages.json", without_rows({"instruction": INSTRUCTION, "demos": DEMOS})),
     ],
 )
 def test_a_pasteable_prompt_loads_back_to_the_same_messages(tmp_path, serve, form, name, stage):
@@ -91,9 +100,12 @@ def test_a_pasteable_prompt_loads_back_to_the_same_messages(tmp_path, serve, for
     assert '"1e3"' in exported.files[f"{form}.md"]
 
 
-def test_a_text_that_would_not_load_back_says_so(tmp_path, serve):
-    run = awkward.measure(tmp_path, serve(says_09), instruction="Greet {name}.")
-    assert "would read it otherwise" in export_files(run, "text").notes[-1]
+@pytest.mark.parametrize(
+    ("form", "stage"), [("text", {"instruction": "Greet {name}."}), ("messages", {"demos": DEMOS})]
+)
+def test_a_prompt_that_would_not_load_back_says_so(tmp_path, serve, form, stage):
+    run = awkward.measure(tmp_path, serve(says_09), **stage)
+    assert "would read it otherwise" in export_files(run, form).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -158,6 +170,8 @@ def test_promptfoos_hooks_send_and_score_as_the_run_did(tmp_path, serve):
     [
         ("embedded", "local/HuggingFaceTB/SmolLM2-360M-Instruct", "file://hooks.py"),
         ("hosted", "anthropic/claude-haiku-4-5", "file://hooks.py"),
+        ("hosted", "gemini/gemini-2.5-flash", "file://hooks.py"),
+        ("hosted", "azure/gpt-4o", "file://hooks.py"),
         ("hosted", "openrouter/qwen/qwen3-8b", "openai:chat:qwen/qwen3-8b"),
         ("hosted", "groq/llama-3.1-8b-instant", "file://hooks.py"),
         ("compatible", "gpt-5-mini", "file://hooks.py"),
@@ -167,6 +181,8 @@ def test_promptfoos_hooks_send_and_score_as_the_run_did(tmp_path, serve):
 def test_promptfoos_own_provider_is_used_where_it_is_exact(tmp_path, serve, kind, name, provider):
     run = awkward.measure(tmp_path, serve(says_09))
     run.arm().model = ModelRecord(name=name, kind=kind, identity=name)
+    with Store() as store:
+        store.save(run)
     text = export_files(run, "promptfoo").files["promptfooconfig.yaml"]
     [chosen] = yaml.safe_load(text)["providers"]
     assert (chosen["id"], chosen["config"]["max_tokens"]) == (provider, 77)

@@ -7,10 +7,13 @@ import subprocess
 import awkward
 import pytest
 from awkward import DEMOS, SCHEMA, TEXTS, in_any_order, says_09, scored_rows
+from dspy_toy import lm_at
+from export.samples import PARAMS, TOOLS, calls_weather, chat_rows, image_rows, tool_rows
 from scripted import completion, error, ollama_reply
 from toy import on, write_rows
 
 import promptlift
+from promptlift.programs import Program, Stage
 
 PROMPTFOO = os.environ.get("PROMPTFOO")
 pytestmark = pytest.mark.skipif(not PROMPTFOO, reason="PROMPTFOO does not name the executable")
@@ -138,4 +141,65 @@ def test_a_users_grader_a_gate_and_a_schema_that_promptfoo_would_rewrite(tmp_pat
         task, program=program, grader=tmp_path / "mine.py", repeats=1, **on(server)
     )
     assert sorted(score for _, score in scored_rows(run)) == [0, 0.1, 0.3]
+    assert replay(run, server) == "file://hooks.py"
+
+
+@pytest.mark.parametrize("own_tools", [False, True])
+def test_tools_and_params_on_openai(serve, replay, monkeypatch, own_tools):
+    server = serve(calls_weather)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-scripted")
+    rows, model = tool_rows(own_tools), "openai/o3-mini" if own_tools else "openai/gpt-4o"
+    run = promptlift.benchmark(rows, tools=TOOLS, model=model, repeats=1, **PARAMS)
+    assert replay(run, server) == model.replace("/", ":chat:")
+
+
+def test_tool_calls_beside_reasoning(serve, replay):
+    def script(body):
+        if not isinstance(reply := calls_weather(body), str):
+            reply.body["choices"][0]["message"]["reasoning"] = "A tool knows."
+        return reply
+
+    server = serve(script)
+    run = promptlift.benchmark(tool_rows(), tools=TOOLS, repeats=1, **PARAMS, **on(server))
+    assert replay(run, server) == "file://hooks.py"
+
+
+def test_conversations_and_params(serve, replay):
+    server = serve(lambda body: "yes")
+    options = {"repeats": 1, **PARAMS, **on(server)}
+    program = Program(stages={"answer": Stage(instruction=awkward.INSTRUCTION + " {#")})
+    run = promptlift.benchmark(chat_rows(), program=program, **options)
+    assert replay(run, server) == "openai:chat:scripted"
+
+
+def test_images_tools_and_params_on_ollama(tmp_path, serve, replay, monkeypatch):
+    call = {"function": {"name": "get_weather", "arguments": {"city": "Oslo"}}}
+    server = serve(lambda body: ollama_reply("", tool_calls=[call]))
+    monkeypatch.setenv("OLLAMA_HOST", server.host)
+    pairs = zip(image_rows(tmp_path), tool_rows(), strict=False)
+    rows = write_rows(tmp_path, (row | {"expected": gold["expected"]} for row, gold in pairs))
+    options = {"input": ["question", "photo"], "tools": TOOLS, "repeats": 1, **PARAMS}
+    run = promptlift.benchmark(rows, model="ollama/scripted", **options)
+    assert replay(run, server) == "ollama:chat:scripted"
+
+
+def test_a_schema_that_was_refused_for_one_row(tmp_path, serve, replay):
+    def script(body):
+        is_refused = "places" in str(body.get("response_format"))
+        return error(400, "invalid response_format") if is_refused else '{"people": ["a"]}'
+
+    rows = (
+        {"input": name, "expected": {name: ["a"]}, "response_schema": list_under(name)}
+        for name in ("people", "places")
+    )
+    server = serve(script)
+    run = promptlift.benchmark(write_rows(tmp_path, rows), repeats=1, **on(server))
+    server.requests[:] = [body for body in server.requests if isinstance(script(body), str)]
+    assert replay(run, server) == "openai:chat:scripted"
+
+
+def test_a_dspy_lm(serve, replay):
+    server = serve(lambda body: "yes")
+    run = promptlift.benchmark(chat_rows(), model=lm_at(server, top_p=0.5), repeats=1)
     assert replay(run, server) == "file://hooks.py"

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from promptlift.errors import PromptliftError
 from promptlift.export import privacy, provenance
 from promptlift.export.arm import ExportedArm, Files
-from promptlift.export.dspy_state import as_state, require_state
+from promptlift.export.module import as_state
 from promptlift.export.pasted import as_messages, as_prompt_file
+from promptlift.export.prompt import ExportedPrompt
 from promptlift.export.promptfoo import as_promptfoo
 from promptlift.export.python import as_dspy, as_python
 from promptlift.programs import UserProgram
@@ -16,7 +18,7 @@ from promptlift.records.run import Run
 
 __all__ = ["FORMS", "Export", "export_files"]
 
-WRITERS: dict[str, Callable[[ExportedArm], Files]] = {
+WRITERS: dict[str, Callable[[ExportedPrompt], Files]] = {
     "promptfoo": as_promptfoo,
     "text": as_prompt_file,
     "messages": as_messages,
@@ -34,7 +36,7 @@ class Export:
     """Where it came from, how to use it, and what it leaves out."""
 
     def write(self, folder: Path, *, force: bool = False) -> list[Path]:
-        """Write every file, or none if one would replace a file that differs."""
+        """Write every file, or none if one would replace a file that differs or cannot be had."""
         contents = {folder / name: text.encode() for name, text in self.files.items()}
         clashes = [
             str(path)
@@ -46,10 +48,16 @@ class Export:
                 f"Nothing was written, as it would replace other text in {', '.join(clashes)}. "
                 "Choose another --out, or add --force."
             )
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, content in contents.items():
-            path.write_bytes(content)
-        return list(contents)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=folder) as drafts:
+                for path, content in contents.items():
+                    Path(drafts, path.name).write_bytes(content)
+                return [Path(drafts, path.name).replace(path) for path in contents]
+        except OSError as error:
+            raise PromptliftError(
+                f"Cannot write the export to {folder}: {error.strerror}."
+            ) from None
 
 
 def export_files(run: Run, form: str, arm: str | None = None) -> Export:
@@ -57,14 +65,13 @@ def export_files(run: Run, form: str, arm: str | None = None) -> Export:
     if form not in WRITERS:
         raise PromptliftError(f"Unknown form {form!r}. Choose from: {', '.join(FORMS)}.")
     exported = ExportedArm.of(run, arm)
-    program = exported.arm.program
-    if isinstance(program, UserProgram):
-        require_state(exported, program, form)
-    if run.dataset.private:
+    if exported.run.dataset.private:
         privacy.guard(exported, form)
-    is_module = isinstance(program, UserProgram)
-    files = as_state(exported, program) if is_module else WRITERS[form](exported)
+    if isinstance(program := exported.arm.program, UserProgram):
+        files = as_state(exported, program, form)
+    else:
+        exported = ExportedPrompt.with_rows(exported, program)
+        files = WRITERS[form](exported)
     files[f"{form}.md"] = provenance.record(exported)
-    return Export(
-        files, [provenance.origin(exported), *exported.notes, *filter(None, [exported.snippet])]
-    )
+    notes = [provenance.origin(exported), *exported.notes, exported.snippet]
+    return Export(files, list(filter(None, notes)))

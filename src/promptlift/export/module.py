@@ -1,17 +1,15 @@
 """A user's own DSPy module: its state as DSPy saves one, and the LM that its figure holds for."""
 
-import re
 from typing import Any
 
 from promptlift.errors import PromptliftError
 from promptlift.export.arm import ExportedArm, Files, json_file
+from promptlift.export.dspy_lm import has_address, route_of
 from promptlift.models.compatible import KEY_VARIABLE
 from promptlift.programs import UserProgram
+from promptlift.records.run import ModelRecord
 
 STATE_FILE = "program.json"
-SECRET_NAME = re.compile(
-    r"(api|access)_?key|secret|credential|password|headers|(^|_)token$", re.IGNORECASE
-)
 NEED_TRUST = {"api_base", "base_url", "model_list"}
 """DSPy's `load` drops these from an LM, and builds no class of a user's, unless it is told to."""
 ADAPTERS = {
@@ -20,7 +18,7 @@ ADAPTERS = {
 }
 
 
-def require_state(exported: ExportedArm, program: UserProgram, form: str) -> None:
+def as_state(exported: ExportedArm, program: UserProgram, form: str) -> Files:
     if not program.state:
         raise PromptliftError(
             f"{program.name} is your own {program.technique}, with no predictor whose state could "
@@ -28,81 +26,81 @@ def require_state(exported: ExportedArm, program: UserProgram, form: str) -> Non
         )
     if form != "dspy":
         exported.refuse(form, "it is a DSPy module, whose own code builds its requests", "dspy")
-
-
-def as_state(exported: ExportedArm, program: UserProgram) -> Files:
-    states = {
-        name: own | {"lm": without_secrets(own["lm"])} if own.get("lm") else own
-        for name, own in program.state.items()
-    }
-    own_lms = {name: own["lm"] for name, own in states.items() if own.get("lm")}
-    trust = ", allow_unsafe_lm_state=True" * any(map(needs_trust, own_lms.values()))
-    exported.notes.append(
-        f'Build {program.name} as you did for the run, and call `.load("{STATE_FILE}"{trust})` on '
-        "it. That sets its instructions and demos, and needs DSPy alone."
-    )
-    if own_lms:
-        exported.notes.append(
-            f"The load also gives {', '.join(own_lms)} the LM that it had, but with no key or "
-            "header. Put the key in the provider's usual variable, or set that LM again afterwards."
-            + " Without `allow_unsafe_lm_state`, DSPy drops the LM's address or class."
-            * bool(trust)
-        )
-    if program.adapter:
-        exported.notes.append(f"Give {program.adapter} the options that it had in the run, if any.")
+    states = program.state
+    exported.notes += how_to_load(program, {n: s["lm"] for n, s in states.items() if s.get("lm")})
     exported.notes.append("The figure holds for this LM and this adapter:")
-    exported.snippet = configuration(exported, program)
+    exported.snippet = configuration(exported.arm.model, program)
     versions = {name: version for name, version in exported.run.versions.items() if name == "dspy"}
     # A bare `dspy.Predict` is its own only predictor, and DSPy saves it with no name.
     state = states.get("self", states)
     return {STATE_FILE: json_file(state | {"metadata": {"dependency_versions": versions}})}
 
 
-def without_secrets(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {k: without_secrets(v) for k, v in value.items() if not SECRET_NAME.search(k)}
-    return list(map(without_secrets, value)) if isinstance(value, list) else value
+def how_to_load(program: UserProgram, own_lms: dict[str, dict[str, Any]]) -> list[str]:
+    trust = ", allow_unsafe_lm_state=True" if any(map(needs_trust, own_lms.values())) else ""
+    notes = [
+        f'Build {program.name} as you did for the run, and call `.load("{STATE_FILE}"{trust})` on '
+        "it. That sets its instructions and demos, and needs DSPy alone."
+    ]
+    if own_lms:
+        notes.append(
+            f"The load also gives {', '.join(own_lms)} the LM that it had, but with no key or "
+            "header. Put the key in the provider's usual variable, or set that LM again afterwards."
+        )
+    if trust:
+        notes.append("Without `allow_unsafe_lm_state`, DSPy drops that LM's address or class.")
+    if program.adapter:
+        notes.append(f"Give {program.adapter} the options that it had in the run, if any.")
+    return notes
 
 
 def needs_trust(lm: dict[str, Any]) -> bool:
-    has_own_class = any(key.endswith("class") and not lm[key].startswith("dspy.") for key in lm)
+    has_own_class = not lm.get("_dspy_lm_class", "dspy.").startswith("dspy.")
     return has_own_class or isinstance(lm.get("engine"), dict) or not NEED_TRUST.isdisjoint(lm)
 
 
-def configuration(exported: ExportedArm, program: UserProgram) -> str:
+def configuration(model: ModelRecord, program: UserProgram) -> str:
     """Code that sets DSPy up as it was in the run."""
-    lm = lm_expression(exported, program)
-    adapter = ADAPTERS.get(program.adapter, f"{program.adapter}()")
-    imports = [f"import {name}" for name in ("os", "dspy", "promptlift") if uses(name, lm)]
-    return "\n".join([*imports, "", f"lm = {lm}", f"dspy.configure(lm=lm, adapter={adapter})"])
-
-
-def uses(package: str, code: str) -> bool:
-    return package == "dspy" or bool(re.search(rf"(^|=){package}\.", code))
-
-
-def lm_expression(exported: ExportedArm, program: UserProgram) -> str:
-    model = exported.arm.model
-    build, name, route = "dspy.LM", model.name, {"api_base": model.base_url}
-    match model.kind:
-        case "embedded":
-            build, route = "promptlift.lm", {}
-        case "ollama":
-            name = name.replace("ollama/", "ollama_chat/", 1)
-            route |= {key: model.settings.get(key) for key in ("num_ctx", "think")}
-        case "compatible":
-            name, route = f"openai/{name}", route | {"model_type": "chat"}
-        case "dspy":
-            route |= model.settings
     temperature = program.temperature if model.settings.get("send_temperature", True) else None
-    settings = route | {"temperature": temperature, "max_tokens": program.max_tokens}
-    settings = {key: value for key, value in settings.items() if value is not None}
-    arguments = [repr(name), *map(keyword, (settings | without_secrets(program.params)).items())]
-    if model.kind == "compatible":  # Or DSPy would send OpenAI's key to this server.
+    settings = {"temperature": temperature, "max_tokens": program.max_tokens} | program.params
+    name, route = reaching(model)
+    imports, build = ["dspy"], "dspy.LM"
+    arguments = [repr(name), *keywords((route or {}) | settings)]
+    if model.kind == "embedded":
+        imports, build = ["dspy", "promptlift"], "promptlift.lm"
+    elif route is None:
+        build, arguments = "your_lm.copy", [*keywords(settings)]
+    elif model.kind in ("compatible", "dspy") and has_address(route):
+        imports = ["os", "dspy"]
         arguments.append(f"api_key=os.environ.get({KEY_VARIABLE!r}, 'none')")
-    return "\n    ".join([f"{build}(", *(f"{each}," for each in arguments)]) + "\n)"
+    adapter = ADAPTERS.get(program.adapter, f"{program.adapter}()")
+    lines = [
+        f"import {', '.join(imports)}",
+        f"lm = {build}(",
+        *(f"    {each}," for each in arguments),
+        ")",
+        f"dspy.configure(lm=lm, adapter={adapter})",
+    ]
+    return "\n".join(lines)
 
 
-def keyword(setting: tuple[str, Any]) -> str:
-    name, value = setting
-    return f"{name}={value!r}" if name.isidentifier() else f"**{ {name: value}!r}"
+def reaching(model: ModelRecord) -> tuple[str, dict[str, Any] | None]:
+    """The model's name in DSPy, and the other arguments that lead to it."""
+    address = {"api_base": model.base_url}
+    match model.kind:
+        case "dspy":
+            return model.name, route_of(model)
+        case "ollama":
+            own = {name: model.settings.get(name) for name in ("num_ctx", "think")}
+            return model.name.replace("ollama/", "ollama_chat/", 1), address | own
+        case "compatible":
+            return f"openai/{model.name}", address | {"model_type": "chat"}
+    return model.name, address
+
+
+def keywords(settings: dict[str, Any]) -> list[str]:
+    return [
+        f"{name}={value!r}" if name.isidentifier() else f"**{ {name: value}!r}"
+        for name, value in settings.items()
+        if value is not None
+    ]

@@ -3,18 +3,21 @@
 import json
 import re
 import sys
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from promptlift.errors import PromptliftError
-from promptlift.export.arm import ExportedArm, Files, json_file
+from promptlift.data import Example
+from promptlift.export.arm import Files, json_file
+from promptlift.export.dspy_lm import has_address, route_of
+from promptlift.export.prompt import ExportedPrompt
+from promptlift.export.promptfoo_graders import users_graders
 from promptlift.export.promptfoo_hooks import SETUP_FILE, Setup, TestCase
 from promptlift.export.promptfoo_providers import choose_provider
+from promptlift.export.promptfoo_templates import prompt_file, without_braces
 from promptlift.export.provenance import header, program_file
-from promptlift.files import read_text
-from promptlift.grading import GRADERS, load_graders
-from promptlift.models import Message, ModelSpec
-from promptlift.usercode import split_reference
+from promptlift.grading import is_label_metric
+from promptlift.models import ModelSpec, Request
+from promptlift.models.compatible import KEY_VARIABLE
 from promptlift.yaml_files import to_yaml
 
 HOOKS = '''\
@@ -27,12 +30,9 @@ from promptlift.export.promptfoo_hooks import Hooks
 hooks = Hooks(Path(__file__).parent)
 get_assert, call_api = hooks.get_assert, hooks.call_api
 '''
-JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-TEMPLATE_SYNTAX = re.compile(r"\{(?=[{%#])|(?<=#)\}|\Af(?=ile://)")
-"""The first character of whatever Nunjucks or promptfoo would act on."""
 
 
-def as_promptfoo(exported: ExportedArm) -> Files:
+def as_promptfoo(exported: ExportedPrompt) -> Files:
     run, arm = exported.run, exported.arm
     exported.notes.append(
         "Run `promptfoo eval` in this folder. Its Python needs promptlift: it is the one that "
@@ -43,35 +43,38 @@ def as_promptfoo(exported: ExportedArm) -> Files:
             f"{exported.program.technique} makes several calls for an input, and only its first "
             "stage is exported, so promptfoo's scores are not that figure. --to dspy holds it all."
         )
+    if is_label_metric(metric := run.dataset.task.metric):
+        exported.notes.append(f"promptfoo scores row by row, so it shows accuracy, not {metric}.")
     graders = users_graders(exported)
-    provider, row_options = choose_provider(exported)
-    prompt, own_messages = chat_template([request.messages for request in exported.requests])
+    provider, row_options, chats = choose_provider(exported)
+    prompt, own_messages = prompt_file(chats)
     rows = zip(exported.dataset, own_messages, exported.requests, row_options, strict=True)
     tests = [
-        test_case(TestCase(example=row, messages=messages, answer_schema=request.schema), options)
+        test_case(as_graded(row, bool(graders.files)), messages, request, options)
         for row, messages, request, options in rows
     ]
+    hooks_setup = setup(exported, graders.entries)
     python = json.dumps(sys.executable, ensure_ascii=False)
     config = {
         "description": as_name(f"{arm.name} on {run.dataset.name}"),
         "env": {"PROMPTFOO_PYTHON": f"{{{{ env.PROMPTFOO_PYTHON | default({python}) }}}}"},
-        "prompts": ["file://prompt.json"],
+        "prompts": [f"file://{name}" for name in prompt],
         "providers": [provider],
         "defaultTest": {"assert": [{"type": "python", "value": "file://hooks.py"}]},
         "tests": "file://tests.json",
     }
     return {
         "promptfooconfig.yaml": f"{header(exported)}\n{to_yaml(config)}",
-        "prompt.json": json_file(prompt),
+        **prompt,
         "tests.json": json_file(tests),
         "hooks.py": HOOKS,
-        SETUP_FILE: json_file(setup(exported, list(graders)).model_dump(mode="json")),
+        SETUP_FILE: json_file(hooks_setup.model_dump(mode="json")),
         "program.yaml": program_file(exported),
-        **graders,
+        **graders.files,
     }
 
 
-def setup(exported: ExportedArm, grader_files: list[str]) -> Setup:
+def setup(exported: ExportedPrompt, grader_entries: list[str]) -> Setup:
     job, model = exported.run.job, exported.arm.model
     spec = ModelSpec(
         name=model.name, base_urls=job.base_url, context=job.context, send_key=job.send_key
@@ -79,58 +82,39 @@ def setup(exported: ExportedArm, grader_files: list[str]) -> Setup:
     return Setup(
         task=exported.run.dataset.task,
         stage=exported.stage.showing([]),
-        grader_files=grader_files,
+        tools=exported.program.tool_definitions,
+        params=exported.program.params,
+        grader_files=grader_entries,
         model=spec,
         ollama_host=model.base_url if model.kind == "ollama" else None,
+        dspy_route=dspy_route(exported) if model.kind == "dspy" else None,
     )
 
 
-def chat_template(chats: list[list[Message]]) -> tuple[list[Message], list[list[str]]]:
-    """A prompt that spells out the messages that all rows share, and each row's other messages."""
-    if len({tuple(message["role"] for message in chat) for chat in chats}) > 1:
-        raise PromptliftError(
-            "`promptfoo` cannot hold this program: the number of its messages differs from row "
-            "to row. Export it with --to python."
-        )
-    prompt: list[Message] = []
-    own: list[list[str]] = [[] for _ in chats]
-    for first, *rest in zip(*chats, strict=True):
-        if all(message == first for message in rest) and len(prompt) + 1 < len(chats[0]):
-            content = TEMPLATE_SYNTAX.sub(r'{{ "\g<0>" }}', first["content"])
-        else:
-            content = f"{{{{ (row | load).messages[{len(own[0])}] }}}}"
-            for texts, message in zip(own, (first, *rest), strict=True):
-                texts.append(message["content"])
-        prompt.append({"role": first["role"], "content": content})
-    return prompt, own
+def dspy_route(exported: ExportedPrompt) -> dict[str, Any]:
+    route = route_of(exported.arm.model)
+    if route is None:
+        why = "its dspy.LM has an engine or a route of its own, which a run does not record"
+        exported.refuse("promptfoo", why, "dspy")
+    key = KEY_VARIABLE if has_address(route) else "the provider's usual variable"
+    exported.notes.append(f"The dspy.LM is built anew, with no headers and with the key in {key}.")
+    return route
 
 
-def test_case(row: TestCase, options: dict[str, Any]) -> dict[str, Any]:
-    """promptfoo treats a variable as a template, so the row is JSON with no brace in its texts."""
-    inert = JSON_STRING.sub(
-        lambda text: text[0].replace("{", r"\u007b").replace("}", r"\u007d"),
-        row.model_dump_json(exclude_defaults=True),
-    )
-    case = {"description": as_name(row.example.id), "vars": {"row": inert}}
+def as_graded(row: Example, by_users_code: bool) -> Example:
+    """What graders read of a row. Only a user's own read its columns."""
+    row = replace(row, rich_values={})
+    return row if by_users_code else replace(row, inputs={}, columns={})
+
+
+def test_case(
+    row: Example, messages: list[Any], request: Request, options: dict[str, Any]
+) -> dict[str, Any]:
+    variable = TestCase(example=row, messages=messages, answer_schema=request.schema)
+    inert = without_braces(variable.model_dump_json(exclude_defaults=True))
+    case = {"description": as_name(row.id), "vars": {"row": inert}}
     return case | {"options": options} if options else case
 
 
 def as_name(text: str) -> str:
     return re.sub(r"[^\w .@-]", "_", text)
-
-
-def users_graders(exported: ExportedArm) -> Files:
-    """Copies of the files that define the graders that are not built in."""
-    files = dict.fromkeys(file for file, _ in map(split_reference, exported.run.job.grader))
-    paths = [Path(file) for file in files if file]
-    known = {name for path in paths for name in load_graders(path)}
-    known |= {name for name, grader in GRADERS.items() if grader.built_in}
-    if unknown := exported.dataset.graders_in_use - known:
-        raise PromptliftError(
-            f"promptfoo needs the grader {min(unknown)} in a file of its own. Put it in one, and "
-            "measure with --grader FILE.py."
-        )
-    if paths:
-        names = ", ".join(path.name for path in paths)
-        exported.notes.append(f"Your graders in {names} are copied as they are now.")
-    return {f"graders_{number}.py": read_text(path) for number, path in enumerate(paths, 1)}

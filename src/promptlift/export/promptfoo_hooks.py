@@ -11,10 +11,15 @@ from pydantic import BaseModel
 from promptlift.data import Dataset, Example, Task
 from promptlift.data.example import as_text
 from promptlift.errors import PromptliftError
-from promptlift.grading import load_graders
+from promptlift.export.dspy_lm import has_address
+from promptlift.grading import Grader, resolve_graders
+from promptlift.grading.lookup import graders_beside
 from promptlift.measure.runner import Runner
 from promptlift.models import Ledger, Model, ModelSpec, NoReplyError, Reply, Request
 from promptlift.models.call import FINISHES
+from promptlift.models.compatible import KEY_VARIABLE
+from promptlift.models.messages import assistant_turn, calls_of, text_of
+from promptlift.models.pool import ModelPool
 from promptlift.programs import Program, Stage
 
 SETUP_FILE = "promptlift.json"
@@ -24,17 +29,22 @@ class Setup(BaseModel):
     task: Task
     stage: Stage
     """It says how a reply becomes an answer."""
+    tools: list[dict[str, Any]] = []
+    params: dict[str, Any] = {}
     grader_files: list[str]
+    """Each is `FILE.py` or `FILE.py:NAME`."""
     model: ModelSpec
     ollama_host: str | None
+    dspy_route: dict[str, Any] | None = None
+    """The arguments of the `dspy.LM`, where the model was one."""
 
 
 class TestCase(BaseModel):
     """A test's one variable."""
 
     example: Example
-    messages: list[str]
-    """The texts of those messages that differ from row to row."""
+    messages: list[str | dict[str, Any]]
+    """The messages that differ from row to row, or only their texts if nothing else differs."""
     answer_schema: dict[str, Any] | None = None
 
 
@@ -45,24 +55,26 @@ class Hooks:
 
     def get_assert(self, output: Any, context: dict[str, Any]) -> dict[str, Any]:
         """Score a reply as a run does, by replaying it to the stage."""
-        for name in self.setup.grader_files:
-            load_graders(self.folder / name)
         example = TestCase.model_validate_json(context["vars"]["row"]).example
-        reply = as_reply(output, context.get("providerResponse") or {})
-        program = Program(stages={"answer": self.setup.stage})
-        dataset = Dataset("", self.setup.task, [example])
+        response = context.get("providerResponse") or {}
+        reply = as_reply(output, response, bool(self.tools_for(example)))
+        program = Program(stages={"answer": self.setup.stage}, tool_definitions=self.setup.tools)
+        dataset = Dataset("", self.setup.task, [example], self.graders)
         outcome = Runner(program, lambda request: reply, dataset)(example)
         return {"pass": outcome.quality == 1, "score": outcome.quality, "reason": outcome.reason}
 
     def call_api(
         self, prompt: str, options: dict[str, Any], context: dict[str, Any]
     ) -> dict[str, Any]:
+        case = TestCase.model_validate_json(context["vars"]["row"])
         request = Request(
             json.loads(prompt),
-            TestCase.model_validate_json(context["vars"]["row"]).answer_schema,
+            case.answer_schema,
             options["config"]["temperature"],
             options["config"]["max_tokens"],
             sample=context.get("repeatIndex") or 0,
+            tools=self.tools_for(case.example),
+            params=self.setup.params or None,
         )
         try:
             reply = self.model.complete(request)
@@ -72,22 +84,44 @@ class Hooks:
             return {"error": reply.detail}
         tokens = {"prompt": reply.input_tokens, "completion": reply.output_tokens}
         return {
-            "output": reply.text,
+            "output": assistant_turn(reply.text, reply.tool_calls)
+            if reply.tool_calls
+            else reply.text,
             "finishReason": reply.finish,
             "isRefusal": reply.finish == "refused",
             "tokenUsage": {**tokens, "total": sum(tokens.values())},
         }
+
+    def tools_for(self, example: Example) -> list[dict[str, Any]] | None:
+        return (example.tools or self.setup.tools or None) if self.setup.stage.calls_tools else None
+
+    @cached_property
+    def graders(self) -> dict[str, Grader]:
+        entries = [str(self.folder / entry) for entry in self.setup.grader_files]
+        return graders_beside(entries) | resolve_graders(entries)
 
     @cached_property
     def model(self) -> Model:
         if self.setup.ollama_host:
             os.environ["OLLAMA_HOST"] = self.setup.ollama_host
         # promptfoo has a cache of its own.
-        return Model(self.setup.model.model_copy(update={"cache": False}), Ledger())
+        spec = self.setup.model.model_copy(update={"cache": False})
+        if (route := self.setup.dspy_route) is None:
+            return Model(spec, Ledger())
+        import dspy
+
+        key = {"api_key": os.environ.get(KEY_VARIABLE, "none")} if has_address(route) else {}
+        return ModelPool(Ledger(), spec).open(spec, dspy.LM(spec.name, **route, **key))
 
 
-def as_reply(output: Any, response: dict[str, Any]) -> Reply:
-    text = as_text(output)
+def as_reply(output: Any, response: dict[str, Any], had_tools: bool) -> Reply:
     finish = FINISHES.get(response.get("finishReason", ""), "stop")
     tokens = response.get("tokenUsage", {}).get("completion", 0)
-    return Reply(text, "refused" if response.get("isRefusal") else finish, output_tokens=tokens)
+    reply = Reply("", "refused" if response.get("isRefusal") else finish, output_tokens=tokens)
+    # promptfoo gives a reply with tool calls as those alone or, if it has text too, as a message.
+    match output if had_tools else None:
+        case [{"function": _}, *_]:
+            return reply._replace(tool_calls=calls_of({"tool_calls": output}))
+        case {"tool_calls": [_, *_]}:
+            return reply._replace(text=text_of(output), tool_calls=calls_of(output))
+    return reply._replace(text=as_text(output))

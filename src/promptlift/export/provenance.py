@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from promptlift.export.arm import ExportedArm, json_file
-from promptlift.programs import Program
+from promptlift.export.prompt import ExportedPrompt
 
 UNSAFE_IN_A_COMMENT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -16,8 +16,8 @@ def origin(exported: ExportedArm) -> str:
     quality, rows = arm.quality, "held-out rows" if is_held_out else "rows"
     figure = (
         f"{arm.name} scored {quality.value:.3f} [{quality.low:.2f}, {quality.high:.2f}] by "
-        f"{run.dataset.headline} on {run.n:,} {rows} of {run.dataset.name}, with {arm.model.name}, "
-        f"in run {run.run_id}."
+        f"{run.dataset.task.metric or run.dataset.headline} on {run.n:,} {rows} of "
+        f"{run.dataset.name}, with {arm.model.name}, in run {run.run_id}."
     )
     if arm.wording:
         figure += " That is the mean over the task's paraphrases; this is its own wording."
@@ -34,27 +34,18 @@ def header(exported: ExportedArm) -> str:
     return "\n#\n".join(map(wrapper.fill, safe)) + "\n"
 
 
-def program_file(exported: ExportedArm) -> str:
+def program_file(exported: ExportedPrompt) -> str:
     return f"{header(exported)}\n{exported.program.to_yaml()}"
 
 
 def record(exported: ExportedArm) -> str:
     """The page that lies beside every export."""
-    run, arm = exported.run, exported.arm
-    measured_with = {
-        "dataset": {"name": run.dataset.name, "content_hash": run.dataset.content_hash},
-        "model": arm.model.identity,
-        "repeats": run.job.repeats,
-        "versions": run.versions,
-    }
-    if isinstance(arm.program, Program):
-        measured_with["settings"] = exported.settings(exported.general_request)
     paragraphs = [
         "# Exported by promptlift",
         *(text.replace("<", "&lt;") for text in (origin(exported), *exported.notes)),
         *[f"```python\n{exported.snippet}\n```"] * bool(exported.snippet),
         "## What it was measured with",
         "A prompt's `settings` are its first request, less the messages.",
-        f"```json\n{json_file(measured_with)}```",
+        f"```json\n{json_file(exported.measured_with)}```",
     ]
     return "\n\n".join(paragraphs) + "\n"

@@ -1,0 +1,87 @@
+"""An arm that is a prompt or a technique, with the rows and the requests that measured it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from promptlift.data import Dataset
+from promptlift.export.arm import ExportedArm
+from promptlift.export.rows import scored_rows
+from promptlift.measure.runner import predictor
+from promptlift.models import Reply, Request
+from promptlift.models.chat import chat_fields, settings_for
+from promptlift.models.ollama_request import ollama_fields
+from promptlift.models.services import always_reasons
+from promptlift.programs import Attempt, Program, Stage
+from promptlift.programs.prompts import for_rows
+
+
+@dataclass
+class ExportedPrompt(ExportedArm):
+    program: Program = field(kw_only=True)
+    """It names the inputs of these rows, even if it was written before programs did."""
+    dataset: Dataset = field(kw_only=True)
+    """It has none of the user's own graders, so nothing here can run one."""
+
+    @classmethod
+    def with_rows(cls, exported: ExportedArm, program: Program) -> Self:
+        dataset = scored_rows(exported.run)
+        return cls(**vars(exported), program=for_rows(program, dataset), dataset=dataset)
+
+    @property
+    def stage(self) -> Stage:
+        """The first stage, which is all of a program that makes one call."""
+        return next(iter(self.program.stages.values()))
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        """The first request that the program makes for each row."""
+        predict = predictor(self.program, lambda request: Reply("", "rejected"), self.dataset)
+        return [predict(row, 0).calls[0].request for row in self.dataset]
+
+    @cached_property
+    def general_request(self) -> Request:
+        """The first stage's request for no row in particular, with any tools that all rows had."""
+        first, *rest = (row.tools for row in self.dataset)
+        is_shared = all(tools == first for tools in rest) and not self.run.dataset.private
+        attempt = Attempt(self.program, None, {}, tools=first if is_shared else None)
+        return attempt.request(self.stage, {"input": ""})
+
+    @property
+    def tools_vary(self) -> bool:
+        return any(request.tools != self.general_request.tools for request in self.requests)
+
+    @property
+    def measured_with(self) -> dict[str, Any]:
+        return super().measured_with | {"settings": self.settings(self.general_request)}
+
+    def body(self, request: Request) -> dict[str, Any]:
+        """A request as the model's server took it: Ollama's own form, or else OpenAI's."""
+        model = self.arm.model
+        if model.kind == "ollama":
+            return {"model": model.name.partition("/")[2], **ollama_fields(request, model.settings)}
+        if model.kind == "dspy" and always_reasons(model.name):
+            request = request._replace(temperature=None)
+        return {"model": model.name, **chat_fields(request, settings_for() | model.settings)}
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        return {name: value for name, value in self.body(request).items() if name != "messages"}
+
+    def require_one_call(self, form: str) -> None:
+        if not self.program.is_single_call:
+            self.refuse(form, f"{self.program.technique} makes several calls for an input", "dspy")
+
+    def note_what_callers_must_do(self) -> None:
+        """For the forms that stop at the request."""
+        if self.stage.gives == "reasoned answer":
+            self.notes.append(
+                "Replies reason first. Only the answer was graded: the `answer` field under a "
+                "schema, else the text after the last `Answer:`."
+            )
+        if self.stage.spans:
+            self.notes.append("Replies label phrases. `read_answer(reply)` gives what was graded.")
+        elif any(request.schema != self.general_request.schema for request in self.requests):
+            self.notes.append(
+                "Rows were measured under answer schemas of their own, which these settings lack. "
+                "Send each input's schema with it, or use --to promptfoo, which holds them."
+            )
