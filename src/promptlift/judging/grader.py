@@ -1,15 +1,17 @@
 """A judge as the grader that gives every row its quality."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import ClassVar, Self
 
 from promptlift.data import Dataset
 from promptlift.data.example import to_json
+from promptlift.data.names import called
 from promptlift.errors import PromptliftError
 from promptlift.grading import Grader, Score
 from promptlift.grading.base import ByName, Values
-from promptlift.judging.case import Case
+from promptlift.judging.case import CONTEXTS, Case
 from promptlift.judging.judge import Judge, Ruling, read_ruling
 from promptlift.models import NoReplyError, Reply, Request
 from promptlift.models.pool import Client
@@ -102,4 +104,12 @@ def graded_by(dataset: Dataset, grader: JudgeGrader) -> Dataset:
         raise PromptliftError(f"A grader of yours is called {NAME}, as --judge is. Rename it.")
     graders = list(dict.fromkeys([NAME, *dataset.task.graders]))
     task = dataset.task.model_copy(update={"metric": NAME, "graders": graders})
-    return replace(dataset, task=task, own_graders={**dataset.own_graders, NAME: grader})
+    own, notes = {**dataset.own_graders, NAME: grader}, list(unseen_by(grader.judge, dataset))
+    return replace(dataset, task=task, own_graders=own, inferred=dataset.inferred + notes)
+
+
+def unseen_by(judge: Judge, dataset: Dataset) -> Iterator[str]:
+    if judge.kind == "faithful" and not any(called(row.columns, CONTEXTS) for row in dataset):
+        yield "The judge takes the input as the source, since no column is called context."
+    if any(row.image_inputs for row in dataset):
+        yield "The judge is shown the text of each row, and none of its images."

@@ -24,9 +24,9 @@ Kind = Literal["correct", "faithful", "rubric"]
 RUBRICS: dict[str, str] = {
     "correct": (
         "Decide whether the reply answers the input correctly, going by the reference. If the "
-        "reference lists several accepted answers, one is enough. Pass a reply that means the "
-        "same, even if it is worded otherwise or is more or less detailed. Fail a reply that "
-        "gives a different answer, or none."
+        "reference lists several accepted answers, one is enough. The words need not match: pass "
+        "a reply that means the same, in other words, by another name, or in more or less detail. "
+        "Fail a reply only if it gives a different answer, or none."
     ),
     "faithful": (
         "Decide whether the reply is faithful to its source: the context and the input. Pass a "

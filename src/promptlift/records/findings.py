@@ -36,13 +36,19 @@ def conclude(
         found = compare(own, counts[0], groups, len(rivals))
         arm.gain, arm.threshold = found.gain, found.threshold
         arm.verdict = None if obstacle_in(run, arm) else found.verdict
+    winner = choose_winner(run)
+    if winner is not baseline and len(rivals) > 1:
+        winner.quality = estimate(counts[run.results.index(winner)], groups, len(rivals))
+
+
+def choose_winner(run: Run) -> Arm:
+    """From the arms' figures and verdicts alone, so that it can be done again on corrected ones."""
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
-    better = [arm for arm in rivals if arm.verdict == "better"]
-    winner = max(better, key=standing, default=baseline)
-    if better and len(rivals) > 1:
-        winner.quality = estimate(counts[run.results.index(winner)], groups, len(rivals))
+    better = (arm for arm in run.results if arm.verdict == "better")
+    winner = max(better, key=standing, default=run.results[0])
     run.winner, run.conclusion = winner.name, conclusion(run, winner)
+    return winner
 
 
 def is_unanswered(run: Run, arm: Arm) -> bool:

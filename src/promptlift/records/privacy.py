@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from promptlift.data import Example
-from promptlift.data.example import digest
+from promptlift.data import Dataset, Example
+from promptlift.data.example import digest, folded_text
 from promptlift.programs import AnyProgram, Program, Stage
 from promptlift.records.replies import StoredOutcome
 from promptlift.records.run import Arm, Run
 
 WITHHELD = "(withheld, as the dataset is private)"
+SHORTEST_QUOTE = 10
+"""Characters. A shorter input or gold may be any instruction's own word."""
 
 
 def shown_run(run: Run) -> Run:
@@ -50,3 +52,15 @@ def shown_example(row: Example) -> Example:
 
 def shown_outcome(outcome: StoredOutcome) -> StoredOutcome:
     return replace(outcome, output=WITHHELD, reason=WITHHELD, trace={}, calls=[])
+
+
+def quotes_a_row(program: AnyProgram, dataset: Dataset) -> bool:
+    """Whether its instructions hold a whole input or gold that the task itself does not."""
+    prompt, task = folded_text(" ".join(program.texts)), folded_text(dataset.task.model_dump())
+    values = (
+        value for row in dataset for value in (row.input, row.expected, *row.variables.values())
+    )
+    return any(
+        len(text) >= SHORTEST_QUOTE and text in prompt and text not in task
+        for text in map(folded_text, values)
+    )

@@ -94,6 +94,8 @@ class Arm(Figures):
     wording: Wording | None = None
     uncorrected: Uncorrected | None = None
     """Set where people's verdicts have corrected the figures of the same names."""
+    quotes_a_row: bool | None = None
+    """Whether what a search wrote quotes a private row. It is found while the rows are at hand."""
 
 
 class Run(BaseModel):

@@ -141,7 +141,7 @@ class Verification:
             self._correct_arms(
                 [self._judged(n, verified, verdicts) for n in range(len(self.replies))]
             )
-        choose_winner(run)
+        findings.choose_winner(run)
 
     def _judged(self, arm: int, verified: list[int], verdicts: Mapping[str, bool]) -> Judged:
         stored, gates = self.store.scores(self.run.run_id, arm), self.run.dataset.task.gates
@@ -162,11 +162,3 @@ class Verification:
                 found = corrected_gain(own, judged[0], groups, rivals)
                 arm.gain, arm.threshold = found.gain, found.threshold
                 arm.verdict = arm.verdict and found.verdict
-
-
-def choose_winner(run: Run) -> None:
-    for arm in run.results:
-        arm.efficient = not any(findings.dominates(other, arm) for other in run.results)
-    better = (arm for arm in run.results if arm.verdict == "better")
-    winner = max(better, key=findings.standing, default=run.results[0])
-    run.winner, run.conclusion = winner.name, findings.conclusion(run, winner)

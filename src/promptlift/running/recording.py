@@ -12,7 +12,7 @@ from promptlift.measure.summary import Figures
 from promptlift.models import Ledger
 from promptlift.models.endpoint import without_credentials
 from promptlift.options import Job
-from promptlift.records import findings
+from promptlift.records import findings, privacy
 from promptlift.records.judge_notes import judge_notes
 from promptlift.records.run import Arm, DatasetRecord, ModelRecord, Run
 from promptlift.records.store import Store
@@ -87,5 +87,8 @@ def finish(run: Run, dataset: Dataset, rows: list[Example], store: Store) -> Non
     run.picks = count_uses(store, dataset.held_out, None if run.kind == "benchmark" else contest)
     run.constant_score = dataset.constant_score_on(rows)
     run.notes = [*judge_notes(run), *findings.caveats(run, dataset, rows)]
+    for arm in run.results:
+        if dataset.private and arm.program.fitted_on:
+            arm.quotes_a_row = privacy.quotes_a_row(arm.program, dataset)
     run.status = "complete"
     store.save_programs(run)
