@@ -23,7 +23,7 @@ def agrees(output: str, expected: dict[str, str]) -> Score:
 
 
 AGREEMENT = Grader(
-    "agreement",
+    "human_agreement",
     "Whether the judge's verdict is the person's.",
     ByName(agrees),
     read=ByName(verdict_in),

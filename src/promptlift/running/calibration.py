@@ -15,6 +15,7 @@ from promptlift.options import Job, JudgeOptions
 from promptlift.phrasing import counted
 from promptlift.records.run import Run
 from promptlift.records.store import Store
+from promptlift.running.arms import BASELINE
 from promptlift.running.experiment import Experiment, Watcher
 from promptlift.yaml_files import is_yaml
 
@@ -52,6 +53,7 @@ class Calibration(Experiment):
             "static": True,  # Fixed demos are a prefix that every call shares.
         }
         super().__init__(Job.of(**options), dataset)
+        self.arms[0].name = self.plan.arms[0] = BASELINE
         for arm in self.arms:
             arm.has_default_limit = True
 
