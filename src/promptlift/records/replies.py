@@ -1,6 +1,6 @@
 """What the store keeps of each reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from promptlift.models.call import Message
@@ -40,9 +40,9 @@ class StoredOutcome:
     tokens: int
     trace: dict[str, Any]
     calls: list[StoredCall]
-    cost: float | None = None
-    seconds: float | None = None
-    """Runs of format 1 have neither."""
+    cost: float | None = field(default=None, compare=False)
+    seconds: float | None = field(default=None, compare=False)
+    """Runs of format 1 have neither. Repeats that differ only in these are equal."""
 
     @property
     def reply(self) -> str:
