@@ -133,7 +133,7 @@ def test_a_failed_run_says_why_and_the_queue_goes_on(client, serve):
     failed = start(client, filled(client, serve(lambda body: error(401, "Who are you?"))))
     good = start(client, filled(client, serve(teachable)))
     assert ended(client, good).status == "complete"
-    assert "No key is sent to this address" in words(client.get(f"/runs/{failed}"))
+    assert "The page sends no key" in words(client.get(f"/runs/{failed}"))
 
 
 def test_a_run_from_elsewhere_is_not_resumed_here(client, serve, tmp_path):

@@ -9,6 +9,7 @@ from visitor import alert, ended, filled, start, upload, words
 
 import promptlift
 from promptlift.models.choice import DEFAULT_MODEL
+from promptlift.report.html.words import FIELDS
 
 
 def test_an_upload_shows_its_first_rows_and_checks(client):
@@ -23,7 +24,7 @@ def test_an_upload_shows_its_first_rows_and_checks(client):
 
 def test_unclear_columns_are_asked_for_in_the_words_of_the_form(client):
     key = upload(client, "a,b,c\n" + "".join(f"x{n},y{n},z{n % 2}\n" for n in range(9)))
-    assert "“Input columns”" in alert(client.get(f"/new/{key}"))
+    assert "Tick the input and gold columns" in alert(client.get(f"/new/{key}"))
     chosen = client.post("/check", data={"dataset": key, "input": ["a", "b"], "expected": "c"})
     assert not alert(chosen)
     assert "Rows 9" in words(chosen)
@@ -77,7 +78,7 @@ def test_a_fault_keeps_what_was_typed(client, serve):
 )
 def test_a_bad_number_is_named(client, serve, field, value):
     refused = client.post("/runs", data=filled(client, serve(teachable), **{field: value}))
-    assert field in alert(refused).lower()
+    assert f"“{FIELDS[field]}”" in alert(refused)
     assert f'value="{value}"' in refused.text
 
 

@@ -57,7 +57,10 @@ def test_bars_start_at_zero_and_the_prompt_is_a_diff(client, run):
     page = client.get("/runs/latest").text
     assert '<rect class="fill" y="3" width="50.00%"' in page
     assert '<rect class="fill" y="3" width="97.50%"' in page
-    assert "<del>system: Old</del>\n<ins>system: New</ins>" in page
+    assert (
+        '<del dir="auto"><bdi>system:</bdi> Old</del>\n<ins dir="auto"><bdi>system:</bdi> New'
+        in page
+    )
 
 
 @given(st.lists(st.integers(-(10**7), 10**7).map(lambda n: n / 1000), min_size=1))
@@ -90,7 +93,7 @@ def test_rows_are_filtered_and_paged(client, run, show, expected):
 
 def test_a_row_shows_each_reply_its_reason_and_the_messages(client, run):
     listed = client.get("/runs/latest/rows?show=unstable").text
-    page = words(client.get(re.search(r'href="(/runs/[^"]*/rows/\d+)"', listed)[1]))
+    page = words(client.get(re.search(r'href="(/runs/[^"]*/rows/\d+)', listed)[1]))
     assert "Input ticket #61# Gold odd baseline 0.00 Repeats 1, 2 even" in page
     assert 'Repeat 1 0.00 even Expected "odd"' in page
     assert "system New user ticket #61# reply (stop) odd" in page
@@ -115,7 +118,8 @@ def test_a_wrong_address_is_explained(client, run, address, message):
 
 
 def test_two_runs_are_compared_on_the_rows_that_they_share(client, run, serve, tmp_path):
-    later = promptlift.benchmark(parity_file(tmp_path), **on(serve(lambda body: label("odd"))))
+    model = on(serve(lambda body: "odd"))
+    later = promptlift.benchmark(parity_file(tmp_path), prompt_text="Guess.", **model)
     assert later.n == 120
     both = {"run": [later.run_id, run.run_id]}
     verdict = "The newer run is worse than the older: 0.500 against 0.975 on 60 shared rows."
@@ -206,7 +210,7 @@ def test_private_rows_and_gold_stay_out(client, serve, tmp_path, private):
     options = {"private": private, "repeats": 1, **on(serve(script))}
     first = promptlift.benchmark(write_rows(tmp_path, rows), **options)
     run = promptlift.optimize(write_rows(tmp_path, rows), algo="bootstrap", budget=20, **options)
-    assert run.arm().program.stages["answer"].demos
+    assert run.winner == "bootstrap"
     paths = ["", "/rows", "/rows/0", "/rows.csv", "/report.html", "/export?form=dspy"]
     addresses = [f"/runs/latest{path}" for path in paths]
     for address in [*addresses, f"/compare?run={first.run_id}&run={run.run_id}"]:

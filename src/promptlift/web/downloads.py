@@ -7,28 +7,18 @@ import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fastapi import Response
 
 from promptlift.data.example import as_text
 from promptlift.errors import PromptliftError
 from promptlift.export import FORMS, Export, export_files
-from promptlift.history.pairing import RowAnswers
+from promptlift.history.replies import reply_lines
 from promptlift.records.run import Arm, Run
+from promptlift.records.store import Store
 
 TYPES = {".csv": "text/csv", ".html": "text/html", ".zip": "application/zip"}
-COLUMNS = (
-    "id",
-    "input",
-    "expected",
-    "tags",
-    "arm",
-    "repeat",
-    "quality",
-    "error",
-    "reply",
-    "reason",
-)
 FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 EASIEST_FIRST = sorted(FORMS, key=lambda form: (form != "text", form == "promptfoo"))
@@ -64,29 +54,30 @@ def archive(export: Export) -> bytes:
     return buffer.getvalue()
 
 
-def as_csv(rows: Iterable[RowAnswers]) -> bytes:
-    """A line for each reply. The mark at the start tells Excel that it is UTF-8."""
+def replies_csv(store: Store, run: Run) -> bytes:
+    if run.dataset.private:
+        raise PromptliftError(f"{run.dataset.name} is private, so its rows are not shown.")
+    return as_csv(line | {"tags": ", ".join(line["tags"])} for line in reply_lines(store, run))
+
+
+def as_csv(lines: Iterable[dict[str, Any]]) -> bytes:
+    """The mark at the start tells Excel that it is UTF-8."""
     text = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at `;` could start a cell inside a value.
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    for row in rows:
-        example = row.example
-        gold = "" if example.expected is None else as_text(example.expected)
-        given = (example.id, example.input, gold, ", ".join(example.tags))
-        for answer in row.answers:
-            for repeat, seen in enumerate(answer.repeats, 1):
-                graded = (seen.quality, seen.error or "", seen.output, seen.reason)
-                writer.writerow(map(inert, (*given, answer.arm.name, repeat, *graded)))
+    for number, line in enumerate(lines):
+        writer.writerows([line] * (number == 0))
+        writer.writerow(map(inert, line.values()))
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def inert(value: object) -> str:
     """A cell that a spreadsheet will not take for a formula."""
-    text = str(value)
+    text = "" if value is None else as_text(value)
     return f"'{text}" if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
 
 
 def attachment(name: str, content: bytes) -> Response:
+    name = re.sub(r"[^\w.@-]+", "_", name, flags=re.ASCII)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, headers=headers, media_type=TYPES[Path(name).suffix])

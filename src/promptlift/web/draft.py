@@ -1,71 +1,107 @@
 """A run that is being set up: the form, with what the page has found out about it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from promptlift.data import Dataset, Preview, preview
+from promptlift.data import AmbiguousData, Choice, Dataset, Preview, preview
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS
+from promptlift.measure.power import detectable_gain
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset
+from promptlift.options import Job, listed
 from promptlift.programs import template
 from promptlift.programs.library import techniques_for
 from promptlift.running.background import JobQueue
 from promptlift.running.experiment import Experiment
-from promptlift.running.loading import load_data
+from promptlift.running.loading import load_data, rows_to_score
 from promptlift.running.plan import Plan
 from promptlift.web import uploads
-from promptlift.web.form import RunForm, default
+from promptlift.web.form import RunForm
+from promptlift.web.trial import ROWS, Trial, try_prompts
 
 FIRST_ROWS = 5
+TICKS = {"input": "the column that the model reads", "expected": "the column of right answers"}
 
 
-@dataclass
 class Draft:
-    form: RunForm
-    plan: Plan | None = None
-    error: str | None = None
-    data_error: str | None = None
+    trial_rows = ROWS
 
-    def __post_init__(self) -> None:
-        self.source = uploads.locate(self.form.dataset)
-        self.dataset: Dataset | None = None
-        try:
-            self.dataset = load_data(self.form.data_options())
-        except PromptliftError as error:
-            self.data_error = str(error).replace(self.source, self.name)
-
-    @classmethod
-    def begin(cls, key: str) -> "Draft":
-        """With the likely columns of an upload already chosen."""
-        source = uploads.locate(key)
-        columns: dict[str, Any] = {} if source == key else preview(source).guessed
-        return cls(RunForm(dataset=key, algo=default("algo"), **columns))
+    def __init__(self, form: RunForm, *, guess_columns: bool = False) -> None:
+        self.form, self.source = form, uploads.locate(form.dataset)
+        self.plan: Plan | None = None
+        self.trial: Trial | None = None
+        self.error: str | None = None
+        if self.is_upload:
+            form.private = uploads.find(form.dataset).keep_private(form.private)
+        self._read(guess_columns)
+        if chosen := next((each for each in self.choices if each.label == form.choice), None):
+            self._choose(chosen)
 
     def estimate(self) -> None:
         """Find what the run would take, or what is wrong with it. Nothing is sent."""
-        if self.dataset is None:
-            self.error = self.data_error
-            return
-        try:
-            with Experiment(self.form.job(), self.dataset) as experiment:
+        if self.dataset is not None:
+            with self._noting_errors(), Experiment(self.form.job(), self.dataset) as experiment:
                 self.plan = experiment.plan
-        except PromptliftError as error:
-            self.error = str(error)
+
+    def try_out(self) -> None:
+        if self.dataset is not None:
+            with self._noting_errors():
+                self.trial = try_prompts(self.form, self.dataset)
 
     def start(self, queue: JobQueue) -> str | None:
         """The id of the run, or None if the form needs another look."""
         self.estimate()
-        if self.plan is None:
-            return None
+        if self.plan is not None:
+            with self._noting_errors():
+                return queue.start(self.form.job(), confirmed=self.form.confirmed == self.agreement)
+        return None
+
+    def _read(self, guess_columns: bool) -> None:
+        self.dataset: Dataset | None = None
+        self.data_error: str | None = None
+        self.choices: list[Choice] = []
+        self.table = Preview([], [], {})
         try:
-            return queue.start(self.form.job(), confirmed=self.form.confirmed == self.agreement)
+            if self.is_upload:
+                self.table = preview(self.source, FIRST_ROWS, **self.form.table_options())
+                self._tick(guess_columns)
+            dataset = load_data(self.form.data_options())
+            rows_to_score(Job(dataset=self.source), dataset, [], held_out=False)
+            self.dataset = dataset
+        except AmbiguousData as doubt:
+            self.choices = doubt.choices
+            self.data_error = re.sub(r" For [^;]*, give --.*", "", str(doubt))
+        except PromptliftError as error:
+            self.data_error = str(error)
+
+    def _tick(self, guess: bool) -> None:
+        """A form with no tick would run on a guess that the user has not seen."""
+        form, columns = self.form, set(self.table.columns)
+        if (form.sheet or form.header_row) and not columns >= {*form.input, *form.expected}:
+            form.input, form.expected, guess = [], [], True  # They were another table's.
+        for name, what in TICKS.items():
+            likely = self.table.guessed[name]
+            if likely and not getattr(form, name):
+                if not guess:
+                    raise PromptliftError(f"Tick {what}, which may be {', '.join(likely)}.")
+                setattr(form, name, likely)
+
+    def _choose(self, choice: Choice) -> None:
+        for name, value in choice.options.items():
+            is_one = name not in TICKS
+            setattr(self.form, name, "".join(map(str, listed(value))) if is_one else value)
+        self._read(guess_columns=True)
+
+    @contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
         except PromptliftError as error:
             self.error = str(error)
-            return None
 
     @property
     def agreement(self) -> str | None:
@@ -81,13 +117,33 @@ class Draft:
     def is_upload(self) -> bool:
         return self.source != self.form.dataset
 
+    @property
+    def is_private(self) -> bool:
+        return self.form.private or bool(self.dataset and self.dataset.private)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those to tick. While a private file's header is in doubt, a name may be a row's text."""
+        if self.is_private and any(
+            {"sheet", "header_row"} & c.options.keys() for c in self.choices
+        ):
+            return []
+        return list(dict.fromkeys(self.table.columns + self.form.input + self.form.expected))
+
     @cached_property
     def first_rows(self) -> Preview:
+        if self.is_private or not (self.is_upload or self.dataset):
+            return Preview([], [], {})
         if self.is_upload:
-            return preview(self.source, FIRST_ROWS)
-        shown = self.dataset.train if self.dataset and not self.dataset.private else []
-        rows = [{"input": row.input, "gold": row.expected} for row in shown[:FIRST_ROWS]]
+            return self.table
+        shown = self.dataset.train[:FIRST_ROWS] if self.dataset else []
+        rows = [{"input": row.input, "gold": row.expected} for row in shown]
         return Preview(["input", "gold"], rows, {})
+
+    @property
+    def detectable_gain(self) -> float:
+        assert self.dataset is not None
+        return detectable_gain(row.group for row in self.dataset.held_out)
 
     @property
     def problems(self) -> list[str]:

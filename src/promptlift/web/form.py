@@ -1,24 +1,25 @@
 """The form of a new run, and the only jobs that it can ask for."""
 
-import os
 import re
-from collections.abc import Collection
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS
-from promptlift.models.choice import PROVIDERS
-from promptlift.models.embedded.source import HUB_ID
-from promptlift.models.endpoint import without_credentials
 from promptlift.optimizers import OPTIMIZERS
 from promptlift.options import DataOptions, Job, Kind
 from promptlift.programs import technique_names
-from promptlift.web import uploads
+from promptlift.web import allowed, uploads
+from promptlift.web.allowed import among
 
-MODEL_NAME = re.compile(r"[\w.:@+-]+(/\w[\w.:@+-]*)*", re.ASCII)
-SETTINGS = {"repeats", "limit", "temperature", "max_tokens", "price", "max_calls", "max_cost"}
+SETTINGS = (
+    *("repeats", "limit", "seed", "temperature", "max_tokens", "reasoning_effort", "timeout"),
+    *("max_calls", "max_cost"),
+)
+"""Each is passed on as it was typed."""
+OF_ONE_FILE = {"input", "expected", "group", "sheet", "header_row", "private", "paraphrases"}
+OF_ONE_LABEL = ("recall", "precision")
 
 
 def default(option: str) -> Any:
@@ -33,11 +34,18 @@ class RunForm(BaseModel):
     dataset: str
     input: list[str] = []
     expected: list[str] = []
+    sheet: str = ""
+    header_row: str = ""
     group: str = ""
     task: str = ""
-    grader: str = ""
     labels: str = ""
     private: bool = False
+    choice: str = ""
+    """The answer to a question about the file."""
+
+    grader: str = ""
+    metric: str = ""
+    metric_label: str = ""
 
     kind: Kind = "optimize"
     prompt_text: str = ""
@@ -48,6 +56,7 @@ class RunForm(BaseModel):
     algo: list[str] = []
     budget: str = str(default("budget"))
     proposer_model: str = ""
+    keep: str = ""
     static: bool = False
     no_demos: bool = False
 
@@ -58,13 +67,39 @@ class RunForm(BaseModel):
 
     repeats: str = str(default("repeats"))
     limit: str = ""
+    seed: str = ""
     temperature: str = ""
     max_tokens: str = ""
+    reasoning_effort: str = ""
+    timeout: str = ""
     paraphrases: bool = False
+    develop: bool = False
     max_calls: str = ""
     max_cost: str = ""
     confirmed: str = ""
     """The large estimate that the user has agreed to."""
+
+    @field_validator("task", "prompt_text", "rival_text", "keep")
+    @classmethod
+    def _as_written(cls, text: str) -> str:
+        """A browser sends each line break of a text area as CR LF."""
+        return text.replace("\r\n", "\n")
+
+    @classmethod
+    def blank(cls) -> Self:
+        return cls(dataset="", algo=default("algo"))
+
+    def on(self, dataset: str) -> Self:
+        """The same entries for other data, less those that describe one file."""
+        if dataset == self.dataset:
+            return self
+        return type(self)(**self.model_dump(exclude=OF_ONE_FILE) | {"dataset": dataset})
+
+    def table_options(self) -> dict[str, Any]:
+        """Where in its file the table is."""
+        place = {"sheet": self.sheet or None, "header_row": self.header_row.strip() or None}
+        options = DataOptions.of(dataset=self.dataset, private=self.private, **place)
+        return options.model_dump(include={*place, "private"})
 
     def data_options(self) -> DataOptions:
         return DataOptions.of(
@@ -72,85 +107,60 @@ class RunForm(BaseModel):
             input=self.input,
             expected=self.expected,
             group=self.group or None,
-            task=as_written(self.task) or None,
+            task=self.task or None,
             grader=among(GRADERS, "grader", self.grader),
+            metric=self._metric() or None,
             labels=self.labels,
-            private=self.private,
+            **self.table_options(),
         )
 
     def job(self) -> Job:
         settings = {name: getattr(self, name).strip() or None for name in SETTINGS}
         options = self._program() | self._model() | self._search() | settings
-        return Job.of(kind=self.kind, **dict(self.data_options()), **options)
+        return Job.of(kind=self.kind, develop=self.develop, **dict(self.data_options()), **options)
+
+    def _metric(self) -> str:
+        if self.metric not in OF_ONE_LABEL:
+            return allowed.known_metric(self.metric)
+        if not (label := self.metric_label.strip()):
+            raise PromptliftError(f"Type the label whose {self.metric} is to be measured.")
+        return allowed.known_metric(f"{self.metric}:{label}")
 
     def _program(self) -> dict[str, Any]:
         texts = [self.prompt_text, self.rival_text if self.kind == "compare" else ""]
         chosen = self.techniques if self.kind == "compare" else [self.technique]
         return {
-            "prompt_text": [as_written(text) for text in texts if text.strip()],
+            "prompt_text": [text for text in texts if text.strip()],
             "technique": among(technique_names(), "technique", *chosen),
             "enforce_schema": self.enforce_schema,
             "paraphrases": self.paraphrases,
         }
 
     def _model(self) -> dict[str, Any]:
-        address, typed = self.base_url.strip(), self.model_name.strip()
-        if address.rstrip("/") != without_credentials(address):
-            raise PromptliftError(
-                "The page keeps no key: give the server's address without a login or a query. "
-                "For a server that needs a key, use the command line."
-            )
+        address, typed = allowed.keyless_address(self.base_url.strip()), self.model_name.strip()
         if address and not typed:
             raise PromptliftError("Type the name by which that server knows the model.")
         names = [name.strip() for name in (typed or self.model).split(",") if name.strip()]
         return {
             # To a server at a typed address, a name is only text in the request.
-            "model": names if address else list(map(known_model, names)),
+            "model": names if address else list(map(allowed.known_model, names)),
             "base_url": address or None,
+            "price": [each.strip() for each in self.price.split(";") if each.strip()],
             "send_key": False,
         }
 
     def _search(self) -> dict[str, Any]:
         if self.kind != "optimize":
             return {}
-        proposer = self.proposer_model.strip()
-        if proposer.startswith(PROVIDERS) or (proposer and not self.base_url.strip()):
-            known_model(proposer)
+        proposer = allowed.assisting_model(self.proposer_model.strip(), self.base_url.strip())
+        if not (algo := among(OPTIMIZERS, "optimizer", *self.algo)):
+            raise PromptliftError("Tick at least one of the optimizers.")
+        passages = filter(str.strip, re.split(r"\n\s*\n", self.keep))
         return {
-            "algo": among(OPTIMIZERS, "optimizer", *self.algo) or None,
+            "algo": algo,
             "budget": self.budget.strip() or None,
-            "proposer_model": proposer or None,
+            "proposer_model": proposer,
+            "keep": list(map(allowed.only_text, passages)),
             "static": self.static,
             "demos": not self.no_demos,
         }
-
-
-def as_written(text: str) -> str:
-    """A browser sends each line break of a text area as CR LF."""
-    return text.replace("\r\n", "\n")
-
-
-def among(known: Collection[str], what: str, *names: str) -> list[str]:
-    """Names from a fixed list. The library would read others as paths."""
-    for name in filter(None, names):
-        if name not in known:
-            raise PromptliftError(f"There is no {what} {name!r}. Choose one from the list.")
-    return list(filter(None, names))
-
-
-def known_model(name: str) -> str:
-    """A name that is no path, and no address: some providers would send their key to one."""
-    if name.startswith("local/"):
-        hub_id = name.removeprefix("local/")
-        if HUB_ID.fullmatch(hub_id) and not os.path.lexists(hub_id):
-            return name
-        raise PromptliftError(
-            "After local/ the page takes a Hub id, such as Qwen/Qwen2.5-0.5B-Instruct. "
-            "For a model on disk, use the command line."
-        )
-    if MODEL_NAME.fullmatch(name) and ("/" not in name or name.startswith(PROVIDERS)):
-        return name
-    raise PromptliftError(
-        f"The page does not take the model {name!r}. Start its name with one of "
-        f"{', '.join(PROVIDERS)}, or give its server's address."
-    )

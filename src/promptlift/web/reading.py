@@ -6,19 +6,18 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 
 from promptlift.export import export_files
-from promptlift.history.leaderboard import leaderboard
-from promptlift.history.pairing import against_baseline, compare_runs, every_arm
+from promptlift.history.pairing import Pairing, against_baseline, compare_runs, every_arm
+from promptlift.records.store import Store
 from promptlift.report.html import STYLESHEET, Result, report
 from promptlift.web import downloads
+from promptlift.web.boards import rankings
+from promptlift.web.place import Place
 from promptlift.web.rendering import NamedRun, Queue, Stored, named_run, page
+from promptlift.web.running import show_stopped
 
 router = APIRouter()
 Number = Annotated[int, Query(alias="page")]
-
-
-@router.get("/")
-def runs(store: Stored, queue: Queue) -> Response:
-    return page("runs.html", runs=store.runs(), queue=queue)
+Runs = Annotated[list[str], Query(alias="run", default_factory=list)]
 
 
 @router.get("/runs/{run_id}")
@@ -26,8 +25,10 @@ def result(run_id: str, store: Stored, queue: Queue, arm: str | None = None) -> 
     # In this order, or a run that ends in between would be shown as stopped.
     progress, run = queue.progress(run_id), named_run(run_id, store)
     if run.status == "complete":
-        return page("run.html", run=run, result=Result.of(store, run, arm))
-    return page("unfinished.html", run=run, progress=progress, caps={}, error=None)
+        return page("run.html", run=run, result=Result.of(store, run, arm), chosen=arm)
+    if progress:
+        return page("live.html", run=run, progress=progress, queue=queue)
+    return show_stopped(run)
 
 
 @router.get("/runs/{run_id}/rows")
@@ -35,28 +36,38 @@ def rows(
     run: NamedRun, store: Stored, arm: str | None = None, show: str = "all", number: Number = 1
 ) -> Response:
     pairing = against_baseline(store, run, arm)
-    return page("rows.html", run=run, pairing=pairing, page=pairing.page(show, number))
+    return page("rows.html", run=run, pairing=pairing, page=pairing.page(show, number), chosen=arm)
 
 
 @router.get("/runs/{run_id}/rows/{position}")
-def row(run: NamedRun, store: Stored, position: int) -> Response:
-    return page("row.html", run=run, row=next(every_arm(store, run, position)))
+def row(
+    run: NamedRun,
+    store: Stored,
+    position: int,
+    compared: Runs,
+    arm: str | None = None,
+    show: str = "all",
+) -> Response:
+    shown = next(every_arm(store, run, position))
+    pairing = two_runs(store, compared) if compared else against_baseline(store, run, arm)
+    place = Place.of(pairing, show, position)
+    return page("row.html", run=run, row=shown, place=place, chosen=arm, compared=compared)
 
 
 @router.get("/runs/{run_id}/export")
 def export(run: NamedRun, arm: str | None = None, form: str | None = None) -> Response:
-    return page("export.html", run=run, offer=downloads.offer(run, arm, form))
+    return page("export.html", run=run, offer=downloads.offer(run, arm, form), chosen=arm)
 
 
 @router.get("/runs/{run_id}/export/{form}.zip")
 def export_archive(run: NamedRun, form: str, arm: str | None = None) -> Response:
     archive = downloads.archive(export_files(run, form, arm))
-    return downloads.attachment(f"{run.run_id}-{form}.zip", archive)
+    return downloads.attachment(f"{run.run_id}-{run.arm(arm).name}-{form}.zip", archive)
 
 
 @router.get("/runs/{run_id}/rows.csv")
 def rows_file(run: NamedRun, store: Stored) -> Response:
-    return downloads.attachment(f"{run.run_id}.csv", downloads.as_csv(every_arm(store, run)))
+    return downloads.attachment(f"{run.run_id}.csv", downloads.replies_csv(store, run))
 
 
 @router.get("/runs/{run_id}/report.html")
@@ -65,19 +76,14 @@ def report_file(run: NamedRun, store: Stored) -> Response:
 
 
 @router.get("/compare")
-def compare(
-    store: Stored,
-    run: Annotated[list[str], Query(default_factory=list)],
-    show: str = "all",
-    number: Number = 1,
-) -> Response:
-    pairing = compare_runs(store, run)
+def compare(store: Stored, runs: Runs, show: str = "all", number: Number = 1) -> Response:
+    pairing = two_runs(store, runs)
     return page("compare.html", pairing=pairing, page=pairing.page(show, number))
 
 
 @router.get("/leaderboard")
-def boards() -> Response:
-    return page("leaderboard.html", boards=leaderboard())
+def boards(store: Stored) -> Response:
+    return page("leaderboard.html", rankings=rankings(store))
 
 
 @router.get("/help")
@@ -88,3 +94,8 @@ def glossary() -> Response:
 @router.get("/style.css")
 def stylesheet() -> Response:
     return FileResponse(STYLESHEET)
+
+
+def two_runs(store: Store, names: list[str]) -> Pairing:
+    """`latest` and an id may name the same run."""
+    return compare_runs(store, [store.load(name).run_id for name in names])

@@ -1,66 +1,29 @@
-"""The routes that set a run up, start it, stop it and resume it."""
+"""The routes that watch a run, stop it and resume it."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Form, Response
 
 from promptlift.errors import PromptliftError
-from promptlift.web import uploads
-from promptlift.web.draft import Draft
-from promptlift.web.form import RunForm
+from promptlift.records.run import Run
+from promptlift.running.background import can_resume
 from promptlift.web.rendering import NamedRun, Queue, page, see
 
 router = APIRouter()
-Posted = Annotated[RunForm, Form()]
 Field = Annotated[str, Form()]
-
-
-@router.get("/new")
-def choose_data() -> Response:
-    return page("datasets.html", uploads=uploads, error=None)
-
-
-@router.post("/uploads")
-def upload(file: UploadFile) -> Response:
-    try:
-        return see(f"/new/{uploads.keep(file.filename or '', file.file)}")
-    except PromptliftError as error:
-        return page("datasets.html", 400, uploads=uploads, error=str(error))
-
-
-@router.get("/new/{dataset}")
-def set_up(dataset: str) -> Response:
-    return show(Draft.begin(dataset))
-
-
-@router.post("/check")
-def check(form: Posted) -> Response:
-    return show(Draft(form))
-
-
-@router.post("/estimate")
-def estimate(form: Posted) -> Response:
-    draft = Draft(form)
-    draft.estimate()
-    return show(draft)
-
-
-@router.post("/runs")
-def start(form: Posted, queue: Queue) -> Response:
-    draft = Draft(form)
-    run_id = draft.start(queue)
-    return see(f"/runs/{run_id}") if run_id else show(draft)
 
 
 @router.get("/runs/{run_id}/progress")
 def progress(run_id: str, queue: Queue) -> Response:
-    live = queue.progress(run_id)
-    return page("progress.html", progress=live) if live else Response(status_code=204)
+    if live := queue.progress(run_id):
+        return page("progress.html", progress=live, queue=queue)
+    return Response(status_code=204)
 
 
 @router.post("/runs/{run_id}/stop")
-def stop(run: NamedRun, queue: Queue) -> Response:
-    queue.stop(run.run_id)
+def stop(run: NamedRun, queue: Queue, at_once: Annotated[bool, Form()] = False) -> Response:
+    queue.stop(run.run_id, at_once=at_once)
     return see(f"/runs/{run.run_id}")
 
 
@@ -70,9 +33,24 @@ def resume(run: NamedRun, queue: Queue, max_calls: Field = "", max_cost: Field =
     try:
         queue.resume(run.run_id, **caps)
     except PromptliftError as error:
-        return page("unfinished.html", 400, run=run, progress=None, caps=caps, error=str(error))
+        return show_stopped(run, caps, str(error))
     return see(f"/runs/{run.run_id}")
 
 
-def show(draft: Draft) -> Response:
-    return page("new.html", 400 if draft.error else 200, draft=draft)
+def show_stopped(run: Run, caps: dict[str, str] | None = None, error: str = "") -> Response:
+    has_ended = run.conclusion != Run.model_fields["conclusion"].default
+    caps = caps or run.job.model_dump(include={"max_calls", "max_cost"}, exclude_none=True)
+    values = {"caps": {"max_calls": "", "max_cost": ""} | caps, "has_ended": has_ended}
+    values |= {"can_resume": can_resume(run), "remedy": remedy(run), "error": error}
+    return page("stopped.html", 400 if error else 200, run=run, **values)
+
+
+def remedy(run: Run) -> Literal["caps", "resume", "edit"]:
+    """What the cause of a stop calls for."""
+    cause = re.sub("“.*”", "", run.conclusion)  # Less the server's own words.
+    if re.search("--max-(calls|cost)", cause):
+        return "caps"
+    if re.search("You stopped|has not finished|rate limit|credit", cause):
+        return "resume"
+    has_worked = run.tokens or run.cached
+    return "resume" if has_worked and "resume" in cause and "--" not in cause else "edit"

@@ -1,9 +1,11 @@
 """Puts the application together, and serves it to this machine alone."""
 
+import logging
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -12,31 +14,33 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from promptlift.errors import PromptliftError
-from promptlift.running.background import JobQueue
-from promptlift.web import reading, running, uploads
+from promptlift.phrasing import counted
+from promptlift.running.background import PATIENCE_SECONDS, JobQueue
+from promptlift.web import managing, reading, running, setting_up, uploads
 from promptlift.web.guard import HOST, guard
 from promptlift.web.rendering import page
 
 
 def create_app() -> FastAPI:
     app = FastAPI(
-        lifespan=with_queue,
+        lifespan=closing_queue,
         openapi_url=None,
         max_body_size=uploads.MOST_BYTES,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
+    app.middleware("http")(explain_crashes)
     app.middleware("http")(guard)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.include_router(running.router)
-    app.include_router(reading.router)
+    app.state.queue = JobQueue()
+    for routes in (setting_up, running, reading, managing):
+        app.include_router(routes.router)
     for kind in (PromptliftError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, show_error)
     return app
 
 
 @asynccontextmanager
-async def with_queue(app: FastAPI) -> AsyncIterator[None]:
-    app.state.queue = JobQueue()
+async def closing_queue(app: FastAPI) -> AsyncIterator[None]:
     try:
         yield
     finally:
@@ -52,6 +56,22 @@ def show_error(request: Request, error: Exception) -> Response:
     return page("error.html", 400, message=str(error))
 
 
+async def explain_crashes(
+    request: Request, call_next: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    """The error's own words stay off the page, as they may quote a private row."""
+    try:
+        return await call_next(request)
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", request.url.path)
+        cause = (isinstance(error, OSError) and error.strerror) or type(error).__name__
+        message = (
+            f"promptlift could not do that ({cause}). Your stored runs are kept. The terminal in "
+            "which it was started has the details."
+        )
+        return page("error.html", 500, message=message)
+
+
 def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
@@ -61,8 +81,29 @@ def listen(port: int) -> socket.socket:
         ) from error
 
 
+class Server(uvicorn.Server):
+    """A first interrupt waits for the replies in flight, and a second does not."""
+
+    def __init__(self) -> None:
+        app = create_app()
+        self.queue: JobQueue = app.state.queue
+        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none"))
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        flights = [progress.in_flight for progress in self.queue.active]
+        if self.should_exit:
+            for each in flights:
+                each.give_up()
+        elif count := sum(each.count for each in flights):
+            print(
+                f"Waiting up to {PATIENCE_SECONDS} s for the replies to {counted(count, 'call')}, "
+                "which are paid for. Press Ctrl+C again to stop now.",
+                flush=True,
+            )
+        self.force_exit |= self.should_exit and not flights
+        self.should_exit = True
+
+
 def serve(listener: socket.socket) -> None:
     """Until interrupted. A run under way is stopped, and can be resumed later."""
-    config = uvicorn.Config(create_app(), log_level="warning", proxy_headers=False, ws="none")
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    Server().run([listener])

@@ -6,10 +6,12 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from promptlift.data.example import as_text
+from promptlift.phrasing import counted
 from promptlift.report import wording
 from promptlift.report.console import excerpt
-from promptlift.report.html import charts
-from promptlift.report.prompts import message_text
+from promptlift.report.html import charts, content
+from promptlift.report.html.diff import prompt_changes
+from promptlift.report.html.words import in_page_words
 
 HERE = Path(__file__).parent
 STYLESHEET = HERE / "style.css"
@@ -25,19 +27,22 @@ def environment(*folders: Path) -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {
+        "answer_text": content.answer_text,
         "as_text": as_text,
         "count": "{:,.0f}".format,
+        "counted": counted,
         "dollars": wording.dollars,
         "excerpt": excerpt,
+        "in_page_words": in_page_words,
         "interval": wording.interval,
-        "message_text": message_text,
+        "isolated": content.isolated,
         "multiple": wording.multiple,
         "number": wording.number,
         "percent": charts.percent,
         "spending": wording.spending,
         "when": when,
     }
-    templates.globals["charts"] = charts
+    templates.globals |= {"charts": charts, "content": content, "prompt_changes": prompt_changes}
     return templates
 
 

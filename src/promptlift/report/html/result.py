@@ -10,17 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptlift.errors import PromptliftError
-from promptlift.history.pairing import Pairing, against_baseline
-from promptlift.records.findings import ranked
+from promptlift.history.pairing import Pairing, against_baseline, challenger
+from promptlift.records.findings import obstacle_in, quality_of, ranked
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
 from promptlift.report.html.environment import STYLESHEET, environment
-from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
 
 MOST_LABELS = 20
 SIGNATURE = b'<meta name="generator" content="promptlift">'
-LINE_KINDS = {"+": "added", "-": "removed", " ": "kept"}
 
 
 class Confusion(NamedTuple):
@@ -47,6 +45,25 @@ class Result:
     @property
     def arm(self) -> Arm:
         return self.pairing.after.arm
+
+    @property
+    def is_leading(self) -> bool:
+        """Whether this is the arm that the run's conclusion speaks of."""
+        return self.arm.name == challenger(self.run).name
+
+    @property
+    def verdict(self) -> str:
+        arm, baseline = self.arm, self.run.results[0]
+        if self.is_leading:
+            return self.run.conclusion
+        if arm is baseline:
+            return f"{arm.name} scores {quality_of(arm):.3f}."
+        if arm.verdict is None:
+            return f"No verdict for {arm.name}: {obstacle_in(self.run, arm)}."
+        return (
+            f"{arm.name} is {arm.verdict} {'of' if arm.verdict == 'within noise' else 'than'} the "
+            f"baseline: {quality_of(arm):.3f} against {quality_of(baseline):.3f}."
+        )
 
     @property
     def shown(self) -> list[Arm]:
@@ -97,22 +114,6 @@ class Result:
             answers.append("(other)")
             rows = {gold: [*row, table[gold].total() - sum(row)] for gold, row in rows.items()}
         return Confusion(answers, rows, len(table) - len(golds))
-
-    @cached_property
-    def prompt(self) -> list[tuple[str, str]]:
-        return prompt_lines(self.pairing)
-
-
-def prompt_lines(pairing: Pairing) -> list[tuple[str, str]]:
-    """The second side's prompt, each line `added`, `removed` or `kept` from the first's.
-
-    A private dataset gives none: demos are its rows, and a proposer may quote them.
-    """
-    if pairing.is_private:
-        return []
-    before, after = pairing.before.arm.program, pairing.after.arm.program
-    diff = prompt_diff(before, after) or [f" {line}" for line in prompt_text(after).splitlines()]
-    return [(LINE_KINDS[line[0]], line[1:]) for line in diff]
 
 
 def report(store: Store, run: Run) -> str:

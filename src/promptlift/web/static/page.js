@@ -2,11 +2,17 @@
 
 const POLL_MILLISECONDS = 700;
 
+// An update would take the focus from a link, or undo a selection.
+function show(panel, html) {
+  const isInUse = panel.contains(document.activeElement) || !getSelection().isCollapsed;
+  if (!isInUse) panel.innerHTML = html;
+}
+
 async function follow(panel) {
   try {
     const response = await fetch(panel.dataset.progress);
     if (response.status === 204) return location.reload();
-    if (response.ok) panel.innerHTML = await response.text();
+    if (response.ok) show(panel, await response.text());
   } catch {
     panel.textContent = "The server does not answer. Start it again, and resume the run here.";
   }
@@ -18,6 +24,32 @@ document.querySelectorAll("[data-progress]").forEach(follow);
 // An estimate describes the form as it was sent.
 document.querySelector("#setup")?.addEventListener("input", (event) => {
   if (event.target.name !== "confirmed") document.querySelector("#estimate")?.remove();
+});
+
+// The checks follow what is said about the data.
+let latestCheck = 0;
+document.querySelector("#data")?.addEventListener("change", async ({ target }) => {
+  const check = ++latestCheck;
+  const body = new URLSearchParams(new FormData(target.form));
+  const response = await fetch("/check", { method: "POST", body });
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (check !== latestCheck) return;
+  const isNewTable = ["sheet", "header_row", "private"].includes(target.name);
+  for (const part of document.querySelectorAll(isNewTable ? "[data-follows]" : "#checks")) {
+    const update = fresh.getElementById(part.id);
+    update?.querySelector("[autofocus]")?.removeAttribute("autofocus");
+    if (update) part.replaceChildren(...update.childNodes);
+  }
+});
+
+// A second click on a button would send its form twice.
+addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (form.method !== "post") return;
+  if (submitter === form.pressed) return event.preventDefault();
+  form.pressed = submitter;
+  submitter.ariaBusy = true;
+  addEventListener("pagehide", () => (form.pressed = submitter.ariaBusy = null));
 });
 
 document.querySelector("[data-most-bytes]")?.addEventListener("change", ({ target }) => {

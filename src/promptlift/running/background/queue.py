@@ -1,82 +1,29 @@
-"""Jobs that run in the background, one at a time, and that can be stopped and resumed."""
+"""The queue in which jobs take turns."""
 
 import logging
 import threading
-import time
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from itertools import takewhile
 
 from filelock import FileLock, Timeout
 
 from promptlift.errors import PromptliftError
-from promptlift.models import Ledger
 from promptlift.options import Job
 from promptlift.paths import home, make_folder
 from promptlift.records.run import Run
 from promptlift.records.store import Store
-from promptlift.running.experiment import Experiment, Watcher, new_run_id
+from promptlift.running.background.in_flight import InFlight
+from promptlift.running.background.ledger import RecordedLedger
+from promptlift.running.background.progress import Progress
+from promptlift.running.experiment import Experiment, new_run_id
 
 CAPS = ("max_calls", "max_cost")
+PATIENCE_SECONDS = 30
+"""How long a stopped run waits for the replies in flight, which are paid for."""
 LOCK_SECONDS = 0.1
 """Long enough to outwait a page that is only looking whether the lock is free."""
-
-
-class RecordedLedger(Ledger):
-    """Notes each call in the run's record before it is sent, so a killed process forgets none."""
-
-    store: Store | None = None
-    run_id = ""
-    earlier_seconds = 0.0
-
-    def open(self, store: Store, run_id: str) -> None:
-        self.store, self.run_id, self.opened = store, run_id, time.monotonic()
-
-    def reserve(self, *arguments: Any, **options: Any) -> None:
-        super().reserve(*arguments, **options)
-        self.record()
-
-    def record(self) -> None:
-        with self._changed:
-            if self.store:
-                seconds = self.earlier_seconds + time.monotonic() - self.opened
-                spent = {"calls": self.calls, "tokens": self.tokens, "cost": self.cost_at_most}
-                self.store.amend(self.run_id, seconds=seconds, **spent)
-
-    def close(self) -> None:
-        with self._changed:
-            self.record()
-            self.store = None
-
-
-class Progress(Watcher):
-    """A job in the queue, and how far it has got."""
-
-    future: Future[None]
-
-    def __init__(self, experiment: Experiment, ledger: RecordedLedger) -> None:
-        self.experiment, self.ledger = experiment, ledger
-        self.is_stopping = False
-        self.lock = threading.Lock()
-        self.begin("Waiting for its turn", 0)
-
-    def begin(self, phase: str, total: int) -> None:
-        self.phase, self.total, self.done, self.began = phase, total, 0, time.monotonic()
-
-    def advance(self) -> None:
-        with self.lock:
-            self.done += 1
-
-    @property
-    def state(self) -> str:
-        return "stopping" if self.is_stopping else "running" if self.future.running() else "queued"
-
-    @property
-    def seconds_left(self) -> float | None:
-        """Of the present phase."""
-        done = self.done
-        return (time.monotonic() - self.began) / done * (self.total - done) if done else None
 
 
 class JobQueue:
@@ -88,10 +35,14 @@ class JobQueue:
         self._admitting = threading.Lock()
 
     def start(self, job: Job, *, confirmed: bool = False) -> str:
-        """Queue a job, and give its run's id. Its address, if it has one, is sent no key."""
-        run_id = new_run_id()
-        with self._admitting, self._holding(run_id) as held:
-            self._admit(held, run_id, job.model_copy(update={"send_key": False}), confirmed)
+        """Queue a job, unless it is in the queue, and give its run's id. No address gets a key."""
+        run_id, job = new_run_id(), job.model_copy(update={"send_key": False})
+        with self._admitting:
+            for each in self.active:
+                if each.experiment.job == job and not each.is_stopping:
+                    return each.experiment.run_id
+            with self._holding(run_id) as held:
+                self._admit(held, run_id, job, confirmed)
         return run_id
 
     def resume(self, run_id: str, **caps: str | None) -> None:
@@ -112,17 +63,23 @@ class JobQueue:
         """None, unless the run is queued or under way."""
         return self._active.get(run_id)
 
-    def stop(self, run_id: str) -> None:
+    @property
+    def active(self) -> list[Progress]:
+        """In the order of their turns."""
+        return list(self._active.copy().values())
+
+    def ahead_of(self, progress: Progress) -> list[Progress]:
+        return list(takewhile(lambda other: other is not progress, self.active))
+
+    def stop(self, run_id: str, *, at_once: bool = False) -> None:
         with self._admitting:
             if progress := self.progress(run_id):
-                progress.is_stopping = True
-                progress.experiment.cancel()
-                progress.future.cancel()
+                progress.stop(0 if at_once else PATIENCE_SECONDS)
 
     def close(self) -> None:
-        """Stop every run, and wait for the replies in flight, which are paid for."""
-        for run_id in reversed(list(self._active)):
-            self.stop(run_id)
+        """Stop every run, and wait until they have ended."""
+        for progress in reversed(self.active):
+            self.stop(progress.experiment.run_id)
         self._worker.shutdown()
 
     @contextmanager
@@ -143,7 +100,9 @@ class JobQueue:
         if earlier:
             ledger.carry_over(earlier.calls, earlier.tokens, earlier.cost)
             ledger.earlier_seconds = earlier.seconds
-        experiment = held.enter_context(Experiment(job, ledger=ledger, run_id=run_id))
+        in_flight = InFlight()
+        experiment = Experiment(job, ledger=ledger, run_id=run_id, open_model=in_flight.open_model)
+        held.enter_context(experiment)
         if experiment.plan.needs_confirmation and not confirmed:
             raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
         experiment.is_confirmed = confirmed
@@ -151,7 +110,7 @@ class JobQueue:
             raise experiment.missing_key
         with Store() as store:
             store.save(experiment.blank_run())
-        progress = Progress(experiment, ledger)
+        progress = Progress(experiment, ledger, in_flight)
         progress.future = self._worker.submit(run_queued, progress)
         self._active[run_id] = progress
         resources = held.pop_all()
@@ -168,12 +127,15 @@ def is_unfinished_job(run: Run) -> bool:
     return run.status == "incomplete" and not run.job.send_key
 
 
-def can_resume(run: Run) -> bool:
-    if not is_unfinished_job(run):
+def is_live(run_id: str) -> bool:
+    """Whether a queue has the run, on this server or on another."""
+    with suppress(Timeout), run_lock(run_id):
         return False
-    with suppress(Timeout), run_lock(run.run_id):
-        return True
-    return False
+    return True
+
+
+def can_resume(run: Run) -> bool:
+    return is_unfinished_job(run) and not is_live(run.run_id)
 
 
 def run_queued(progress: Progress) -> None:
