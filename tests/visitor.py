@@ -4,12 +4,14 @@ import html
 import re
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
-from toy import parity
+from toy import parity, teachable
 
 import promptlift
+from promptlift.web.server import Server, listen
 
 PATIENCE_SECONDS = 120
 
@@ -70,3 +72,45 @@ def served():
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.kill()
+
+
+@contextmanager
+def served_here():
+    """The same server on a thread of this process, which is quicker to start. Gives its address."""
+    server = Server()
+    with listen(0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield "http://{}:{}".format(*listener.getsockname())
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+class Gate:
+    """A script that answers some calls, and holds the rest until it is opened."""
+
+    def __init__(self, free):
+        self.free, self.opened = threading.Semaphore(free), threading.Event()
+        self.held = 0
+
+    def __call__(self, body):
+        if not self.free.acquire(blocking=False):
+            self.held += 1
+            self.opened.wait(PATIENCE_SECONDS)
+        return teachable(body)
+
+
+def entries(response):
+    """What a browser would send of the page's form, as it stands."""
+    page, found = response.text, {}
+    for tag in re.findall(r"<input [^>]*>", page):
+        given = dict(re.findall(r'(\w+)="([^"]*)"', tag))
+        if given.get("type") not in ("checkbox", "radio") or tag.endswith(" checked>"):
+            found.setdefault(given["name"], []).append(given.get("value", "on"))
+    for name, text in re.findall(r'(?s)<textarea [^>]*name="(\w+)"[^>]*>\n(.*?)</textarea>', page):
+        found[name] = [text]
+    for name, options in re.findall(r'(?s)<select [^>]*name="(\w+)"(.*?)</select>', page):
+        found[name] = re.findall(r" selected>([^<]*)", options)
+    return {name: list(map(html.unescape, values)) for name, values in found.items()}

@@ -1,44 +1,21 @@
 """Runs take turns, stop, resume, and outlive the server."""
 
+import re
 import signal
-import threading
 
 import httpx2
 import pytest
 from fastapi.testclient import TestClient
 from scripted import error
 from toy import on, parity_file, teachable
-from visitor import PATIENCE_SECONDS, alert, ended, filled, served, start, wait_until, words
+from visitor import alert, ended, filled, served, start, wait_until, words
 
 import promptlift
 from promptlift.web import create_app
 
 
-class Gate:
-    """A script that answers some calls, and holds the rest until it is opened."""
-
-    def __init__(self, free):
-        self.free, self.opened = threading.Semaphore(free), threading.Event()
-        self.held = 0
-
-    def __call__(self, body):
-        if not self.free.acquire(blocking=False):
-            self.held += 1
-            self.opened.wait(PATIENCE_SECONDS)
-        return teachable(body)
-
-
-@pytest.fixture
-def gated(serve):
-    gates = []
-
-    def start_gated(free):
-        gates.append(Gate(free))
-        return gates[-1], serve(gates[-1])
-
-    yield start_gated
-    for gate in gates:
-        gate.opened.set()
+def live(client, run_id):
+    return words(client.get(f"/runs/{run_id}/progress"))
 
 
 def stop(client, run_id, gate):
@@ -53,7 +30,8 @@ def test_progress_is_live_and_runs_take_turns(client, gated):
     first = start(client, filled(client, server))
     second = start(client, filled(client, server, prompt_text="Another"))
     wait_until(lambda: "10 / 80" in words(client.get(f"/runs/{first}/progress")))
-    assert "Waiting for its turn" in words(client.get(f"/runs/{second}"))
+    assert f"It waits for run {first} on tickets" in words(client.get(f"/runs/{second}"))
+    assert re.search(r"latest replies .* ticket #\d+# .* baseline", live(client, first))
     assert {"running", "queued"} <= set(words(client.get("/")).split())
     assert not any("Another" in str(body) for body in server.requests)
     gate.opened.set()
@@ -118,15 +96,65 @@ def test_a_killed_server_forgets_no_call(gated):
     assert (run.status, run.calls, len(server.requests)) == ("complete", 96, 96)
 
 
-def test_an_interrupt_stops_the_run_and_the_server(gated):
+def test_an_interrupt_waits_for_the_calls_in_flight_and_a_second_does_not(gated):
     gate, server = gated(5)
     with served() as (process, url), httpx2.Client(base_url=url, follow_redirects=True) as client:
         start(client, filled(client, server))
-        wait_until(lambda: gate.held)
+        wait_until(lambda: gate.held == 16)
         process.send_signal(signal.SIGINT)
-        gate.opened.set()
-        assert process.wait(PATIENCE_SECONDS) == 0
+        assert "Waiting up to 30 s for the replies to 16 calls" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 0
     assert promptlift.load_run().calls == len(server.requests)
+
+
+def test_a_stopped_run_does_not_wait_for_ever(client, gated, monkeypatch):
+    monkeypatch.setattr("promptlift.running.background.queue.PATIENCE_SECONDS", 0.05)
+    gate, server = gated(1)
+    run_id = start(client, filled(client, server, price="1,1", max_cost=1))
+    wait_until(lambda: gate.held)
+    client.post(f"/runs/{run_id}/stop")
+    run = ended(client, run_id)
+    assert not gate.opened.is_set()
+    assert run.cost > 15 / 1e6  # The calls that were given up may have been billed.
+
+
+def test_the_same_form_twice_is_one_run(client, gated):
+    gate, server = gated(0)
+    form = filled(client, server)
+    assert start(client, form) == start(client, form)
+    gate.opened.set()
+
+
+def test_failing_calls_are_counted_and_do_not_move_the_bar(client, serve):
+    run_id = start(client, filled(client, serve(lambda body: error(429, "Slow --model down"))))
+    wait_until(lambda: "answered 429: “Slow --model down”" in live(client, run_id))
+    assert re.search(r"This phase 0 / 80 .* Failed calls [1-9]", live(client, run_id))
+
+
+@pytest.mark.parametrize(
+    ("response", "advice", "first"),
+    [
+        (error(401, "Who?"), "The page sends no key", "Edit and run again"),
+        (error(404, "What?"), "Check “Model”, and that “Server address”", "Edit and run again"),
+        (error(429, "Later", {"Retry-After": 999}), "Resume it later", "Resume"),
+    ],
+)
+def test_a_stopped_run_offers_the_fix_for_its_cause(client, serve, response, advice, first):
+    run_id = start(client, filled(client, serve(lambda body: response)))
+    ended(client, run_id)
+    page = client.get(f"/runs/{run_id}")
+    assert advice in words(page)
+    assert re.findall(r'primary"[^>]*>([^<]*)', page.text) == ["New run", "Save", first]
+
+
+def test_a_live_search_shows_its_leader(client, gated):
+    gate, server = gated(62)
+    form = filled(client, server, kind="optimize", algo="native", budget=60)
+    run_id = start(client, form)
+    wait_until(lambda: gate.held)
+    assert re.search(r"with these changes: .* seen on \d+ train rows", live(client, run_id))
+    gate.opened.set()
 
 
 def test_a_failed_run_says_why_and_the_queue_goes_on(client, serve):
@@ -141,6 +169,8 @@ def test_a_run_from_elsewhere_is_not_resumed_here(client, serve, tmp_path):
     with pytest.raises(promptlift.PromptliftError):
         promptlift.benchmark(parity_file(tmp_path), **on(server))
     sent = len(server.requests)
+    assert "“Who are you?”" in words(client.get("/runs/latest"))
+    assert "under way" not in words(client.get("/runs/latest"))
     assert "started here" in alert(client.post("/runs/latest/resume"))
     assert len(server.requests) == sent
 

@@ -9,6 +9,7 @@ from itertools import count
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import completion
 from toy import cli, label, on, parity, parity_file, teachable, ticket, write_rows
 from visitor import alert, words
 
@@ -71,50 +72,85 @@ def test_an_axis_holds_zero_and_every_value(values):
     assert all(-1e-9 <= axis.share(value) <= 1 + 1e-9 for value in values)
 
 
-@pytest.mark.parametrize(
-    ("show", "expected"),
-    [
-        ("all", list(range(60, 120))),
-        ("fixed", list(range(61, 120, 2))),
-        ("broken", [60]),
-        ("failed", [60, 61]),
-        ("unstable", [61]),
-    ],
-)
-def test_rows_are_filtered_and_paged(client, run, show, expected):
-    page, seen = client.get("/runs/latest/rows", params={"show": show}), []
-    while True:
-        seen += numbers(page)
-        if not (link := re.search(r'rel="next" href="([^"]*)"', page.text)):
-            break
-        page = client.get("/runs/latest/rows" + link[1].replace("&amp;", "&"))
-    assert sorted(seen) == expected
+def test_rows_are_filtered_and_paged(client, run):
+    for show, expected in {
+        "all": list(range(60, 120)),
+        "fixed": list(range(61, 120, 2)),
+        "broken": [60],
+        "failed": [60, 61],
+        "unstable": [61],
+    }.items():
+        page, seen = client.get("/runs/latest/rows", params={"show": show}), []
+        while True:
+            seen += numbers(page)
+            if not (link := re.search(r'rel="next" href="([^"]*)"', page.text)):
+                break
+            page = client.get("/runs/latest/rows" + link[1].replace("&amp;", "&"))
+        assert sorted(seen) == expected
 
 
 def test_a_row_shows_each_reply_its_reason_and_the_messages(client, run):
     listed = client.get("/runs/latest/rows?show=unstable").text
     page = words(client.get(re.search(r'href="(/runs/[^"]*/rows/\d+)', listed)[1]))
-    assert "Input ticket #61# Gold odd baseline 0.00 Repeats 1, 2 even" in page
+    assert "Input ticket #61# Gold odd baseline 0.00 Repeat" in page
     assert 'Repeat 1 0.00 even Expected "odd"' in page
     assert "system New user ticket #61# reply (stop) odd" in page
 
 
-@pytest.mark.parametrize(
-    ("address", "message"),
-    [
-        ("/runs/none", "There is no run"),
-        ("/runs/latest?arm=none", "has no arm"),
-        ("/runs/latest/rows?show=none", "no filter"),
-        ("/runs/latest/rows?page=x", "page: "),
-        ("/runs/latest/rows/60", "has no row"),
-        ("/runs/latest/export/none.zip", "Unknown form"),
-        ("/compare", "exactly two"),
-    ],
-)
-def test_a_wrong_address_is_explained(client, run, address, message):
-    response = client.get(address)
-    assert response.is_client_error
-    assert message in alert(response)
+def test_a_wrong_address_is_explained(client, run):
+    for address, message in {
+        "/runs/none": "There is no run 'none'.",
+        "/runs/latest?arm=none": "has no arm",
+        "/runs/latest/rows?show=none": "no filter",
+        "/runs/latest/rows?page=x": "page: ",
+        "/runs/latest/rows/60": "has no row",
+        "/runs/latest/export/none.zip": "Unknown form",
+        "/compare": "exactly two",
+        f"/compare?run=latest&run={run.run_id}": "exactly two",
+    }.items():
+        response = client.get(address)
+        assert response.is_client_error
+        assert message in alert(response)
+
+
+def test_a_crash_is_a_page_that_quotes_nothing(client, monkeypatch):
+    monkeypatch.setattr("promptlift.web.reading.rankings", lambda store: {}["a private row"])
+    response = client.get("/leaderboard")
+    assert "could not do that (KeyError)" in alert(response)
+    assert "private row" not in response.text
+    assert "Content-Security-Policy" in response.headers
+
+
+def test_a_row_leads_on_within_its_filter(client, run):
+    links = re.findall(
+        r'/rows/(\d+)\?show=failed"', client.get("/runs/latest/rows?show=failed").text
+    )
+    first = client.get(f"/runs/latest/rows/{links[0]}?show=failed").text
+    assert re.findall(r'rel="(\w+)" href="(\d+)\?show=failed"', first) == [("next", links[1])]
+    assert f'"/runs/{run.run_id}/rows?show=failed&amp;page=1"' in first
+
+
+def test_a_chosen_arm_has_its_own_verdict_and_export(client, serve, tmp_path):
+    says = {"Old": lambda n: "even", "Good": parity, "Bad": lambda n: parity(n + 1)}
+    server = serve(lambda body: says[body["messages"][0]["content"]](ticket(body)))
+    run = promptlift.compare(
+        parity_file(tmp_path, 60), prompt_text=[*says], repeats=1, **on(server)
+    )
+    page = client.get("/runs/latest?arm=prompt-2")
+    assert "prompt-2 is worse than the baseline: 0.000 against 0.500." in words(page)
+    assert 'class="card verdict bad"' in page.text
+    assert run.conclusion not in words(page)
+    assert f'href="/runs/{run.run_id}/export?arm=prompt-2"' in page.text
+    archive = client.get("/runs/latest/export/text.zip?arm=prompt-2")
+    assert "-prompt-2-text.zip" in archive.headers["Content-Disposition"]
+
+
+def test_runs_on_other_columns_say_so(client, serve, tmp_path):
+    rows = write_rows(tmp_path, [{"a": f"a{n}", "b": f"b{n}", "label": n % 2} for n in range(6)])
+    options = {"repeats": 1, **on(serve(lambda body: "1"))}
+    runs = [promptlift.benchmark(rows, input=name, **options).run_id for name in "ab"]
+    page = words(client.get("/compare", params={"run": runs}))
+    assert "other input columns: a in the older, and b in the newer" in page
 
 
 def test_two_runs_are_compared_on_the_rows_that_they_share(client, run, serve, tmp_path):
@@ -152,12 +188,22 @@ def test_the_score_by_wording_is_shown(client, serve):
     assert re.search(r"By tag borderline \(\d+\)", page)
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_a_download_is_the_export(client, run, form):
-    download = client.get(f"/runs/latest/export/{form}.zip", params={"arm": "baseline"})
-    with zipfile.ZipFile(io.BytesIO(download.content)) as archive:
-        files = {name: archive.read(name).decode() for name in archive.namelist()}
-    assert files == export_files(run, form, "baseline").files
+def test_a_download_is_the_export(client, run):
+    for form in FORMS:
+        download = client.get(f"/runs/latest/export/{form}.zip", params={"arm": "baseline"})
+        with zipfile.ZipFile(io.BytesIO(download.content)) as archive:
+            files = {name: archive.read(name).decode() for name in archive.namelist()}
+        assert files == export_files(run, form, "baseline").files
+
+
+def test_a_run_with_its_own_grader_is_exported(client, serve, tmp_path):
+    grader = tmp_path / "mine.py"
+    grader.write_text("def mine(output, expected):\n    return expected in output\n")
+    options = {"grader": f"{grader}:mine", "repeats": 1, **on(serve(teachable))}
+    promptlift.benchmark(parity_file(tmp_path, 4), prompt_text="Say.", **options)
+    for form in ("text", "messages", "python"):
+        assert client.get(f"/runs/latest/export/{form}.zip").is_success
+    assert "lacks the grader mine.py:mine" in words(client.get("/runs/latest/edit"))
 
 
 def test_a_form_that_cannot_hold_the_program_says_so(client, serve, tmp_path):
@@ -178,6 +224,15 @@ def test_the_csv_holds_every_reply_and_no_formula(client, serve, tmp_path):
         *("'=1+1", "'@SUM(A1)", "'+cmd"),
         *inputs[3:],
     }
+
+
+def test_the_csv_holds_a_cut_off_reply_whole_with_its_cost(client, serve, tmp_path):
+    server = serve(lambda body: completion("Well, " * 500, "length"))
+    promptlift.benchmark(parity_file(tmp_path, 2), repeats=1, price="1,1", **on(server))
+    line = next(csv.DictReader(io.StringIO(client.get("/runs/latest/rows.csv").text)))
+    assert (line["reply"], line["error"]) == ("Well, " * 500, "cut off")
+    assert (line["tokens"], float(line["cost"])) == ("15", 15 / 1e6)
+    assert line["group"]
 
 
 def test_the_report_is_the_result_in_one_file(client, run, tmp_path):

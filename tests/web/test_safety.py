@@ -118,6 +118,7 @@ def files(tmp_path, monkeypatch):
     (tmp_path / "technique.yaml").write_text("stages: {answer: {}}")
     (tmp_path / "preset.yaml").write_text("optimizer: native")
     (tmp_path / "grader.py").write_text("open('ran', 'w').close()")
+    (tmp_path / "kept.txt").write_text("label")
     (tmp_path / "models" / "mine").mkdir(parents=True)
     return tmp_path
 
@@ -133,10 +134,13 @@ def files(tmp_path, monkeypatch):
         ({"kind": "optimize", "algo": "preset.yaml"}, "no optimizer"),
         ({"grader": "grader.py"}, "no grader"),
         ({"grader": "grader.py:mine"}, "no grader"),
+        ({"metric": "grader.py:mine"}, "no metric"),
+        ({"metric": "recall", "metric_label": "/../grader.py:mine"}, "no metric"),
+        ({"kind": "optimize", "algo": "race", "keep": "kept.txt"}, "'kept.txt' is not in the"),
         ({"model_name": "local/models/mine", "base_url": ""}, "Hub id"),
         ({"model_name": "local/./models", "base_url": ""}, "Hub id"),
         ({"model": "local/~", "model_name": "", "base_url": ""}, "Hub id"),
-        ({"kind": "optimize", "proposer_model": "local/models/mine"}, "Hub id"),
+        ({"kind": "optimize", "algo": "race", "proposer_model": "local/models/mine"}, "Hub id"),
     ],
 )
 def test_no_field_names_a_file_on_the_server(client, serve, files, fields, message):
@@ -158,6 +162,9 @@ def test_an_upload_cannot_point_at_other_files(client, files):
     row = json.dumps({"input": "a", "expected": "b", "graders": ["grader.py"]})
     assert "Unknown grader" in alert(client.get(f"/new/{upload(client, row, 'rows.jsonl')}"))
     assert not (files / "ran").exists()
+    (files / "cat.png").write_bytes(b"\x89PNG")
+    rows = f"input,expected\n{files / 'cat.png'},cat\n"
+    assert "cannot name an image" in alert(client.get(f"/new/{upload(client, rows)}"))
 
 
 @pytest.mark.parametrize(

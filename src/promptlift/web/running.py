@@ -50,7 +50,7 @@ def remedy(run: Run) -> Literal["caps", "resume", "edit"]:
     cause = re.sub("“.*”", "", run.conclusion)  # Less the server's own words.
     if re.search("--max-(calls|cost)", cause):
         return "caps"
-    if re.search("You stopped|has not finished|rate limit|credit", cause):
+    if re.search("You stopped|has not finished|rate limit|asks to wait|credit", cause):
         return "resume"
     has_worked = run.tokens or run.cached
     return "resume" if has_worked and "resume" in cause and "--" not in cause else "edit"

@@ -5,6 +5,7 @@ import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from threading import Thread
 from types import FrameType
 
 import uvicorn
@@ -87,21 +88,18 @@ class Server(uvicorn.Server):
     def __init__(self) -> None:
         app = create_app()
         self.queue: JobQueue = app.state.queue
-        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none"))
+        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=3))
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        flights = [progress.in_flight for progress in self.queue.active]
-        if self.should_exit:
-            for each in flights:
-                each.give_up()
-        elif count := sum(each.count for each in flights):
+        is_second, self.should_exit = self.should_exit, True
+        if is_second:  # On a thread, as this handler may have interrupted the holder of a lock.
+            Thread(target=self.queue.close, kwargs={"at_once": True}).start()
+        elif count := sum(progress.in_flight.count for progress in self.queue.active):
             print(
                 f"Waiting up to {PATIENCE_SECONDS} s for the replies to {counted(count, 'call')}, "
                 "which are paid for. Press Ctrl+C again to stop now.",
                 flush=True,
             )
-        self.force_exit |= self.should_exit and not flights
-        self.should_exit = True
 
 
 def serve(listener: socket.socket) -> None:

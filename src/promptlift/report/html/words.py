@@ -66,7 +66,7 @@ PHRASES = {
     r"as in --price": "in --price, as in",
     r"with --arm baseline": "instead",
     r"run `optimize --no-demos`": "optimize with --no-demos",
-    r"(with )?--to (\w+)": lambda found: f"{'in ' if found[1] else ''}the {found[2]} form",
+    r"(with )?--to (\S*\w)": lambda found: f"{'in ' if found[1] else ''}the {found[2]} form",
     r"\b(a|any) --judge\b": r"\1 judge",
     r"\b(a|own) --(metric|grader)\b": r"\1 \2",
 }

@@ -11,7 +11,8 @@ from promptlift.measure.outcome import Outcome
 from promptlift.optimizers import SearchLog
 from promptlift.running.background.in_flight import InFlight
 from promptlift.running.background.ledger import RecordedLedger
-from promptlift.running.experiment import Experiment, Watcher
+from promptlift.running.experiment import Experiment
+from promptlift.running.watcher import Watcher
 
 LATEST_REPLIES = 8
 

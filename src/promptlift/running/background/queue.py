@@ -76,10 +76,10 @@ class JobQueue:
             if progress := self.progress(run_id):
                 progress.stop(0 if at_once else PATIENCE_SECONDS)
 
-    def close(self) -> None:
+    def close(self, *, at_once: bool = False) -> None:
         """Stop every run, and wait until they have ended."""
         for progress in reversed(self.active):
-            self.stop(progress.experiment.run_id)
+            self.stop(progress.experiment.run_id, at_once=at_once)
         self._worker.shutdown()
 
     @contextmanager
