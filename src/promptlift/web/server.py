@@ -88,7 +88,15 @@ class Server(uvicorn.Server):
     def __init__(self) -> None:
         app = create_app()
         self.queue: JobQueue = app.state.queue
-        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=3))
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_level="warning",
+                proxy_headers=False,
+                ws="none",
+                timeout_graceful_shutdown=3,
+            )
+        )
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         is_second, self.should_exit = self.should_exit, True
