@@ -219,17 +219,26 @@ def test_a_private_dataset_stays_out_of_every_export(optimized):
 
 
 @pytest.mark.parametrize("quote", ["", " Ticket #10# is even."])
-def test_a_private_row_that_a_proposer_quoted_is_not_exported(optimized, quote):
-    def script(body):
-        return teachable(body) + (quote if ticket(body) is None else "")
-
-    run = optimized("native", script, private=True, demos=False)
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_private_row_that_a_proposer_quoted_is_not_exported(tmp_path, serve, quote, in_memory):
+    server = serve(lambda body: teachable(body) + (quote if ticket(body) is None else ""))
+    path = parity_file(tmp_path)
+    rows = list(map(json.loads, path.read_text().splitlines())) if in_memory else path
+    options = {"algo": "native", "private": True, "demos": False, "repeats": 1, **on(server)}
+    run = promptlift.optimize(rows, **options)
+    path.unlink()
     assert run.winner == "native"
     if quote:
         with pytest.raises(PromptliftError, match="quotes a row"):
             export_files(run, "text")
     else:
         assert "read it before you share it" in " ".join(export_files(run, "text").notes)
+    with Store(reveal=True) as store:
+        older = store.load(run.run_id)
+        older.arm().quotes_a_row = None
+        store.save(older)
+    with pytest.raises(PromptliftError, match="too old to say"):
+        export_files(run, "text")
 
 
 def test_an_incomplete_run_exports_nothing(tmp_path, serve):

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import awkward
+import judges
 import pytest
 from awkward import DEMOS, SCHEMA, TEXTS, in_any_order, says_09, scored_rows
 from dspy_toy import lm_at
@@ -203,3 +204,10 @@ def test_a_dspy_lm(serve, replay):
     server = serve(lambda body: "yes")
     run = promptlift.benchmark(chat_rows(), model=lm_at(server, top_p=0.5), repeats=1)
     assert replay(run, server) == "file://hooks.py"
+
+
+def test_a_judge(tmp_path, serve, replay):
+    server = serve(judges.script())
+    options = {"judge": "correct", "judge_model": "strict", "limit": 3, "repeats": 1, **on(server)}
+    run = promptlift.benchmark(judges.questions(tmp_path), **options)
+    assert replay(run, server) == "openai:chat:scripted"

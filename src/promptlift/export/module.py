@@ -12,7 +12,7 @@ from promptlift.records.run import ModelRecord
 STATE_FILE = "program.json"
 NEED_TRUST = {"api_base", "base_url", "model_list"}
 """DSPy's `load` drops these from an LM, and builds no class of a user's, unless it is told to."""
-ADAPTERS = {
+ADAPTERS: dict[str | None, str] = {
     None: "dspy.XMLAdapter(use_native_function_calling=True)",
     **{name: f"dspy.{name}()" for name in ("ChatAdapter", "JSONAdapter", "XMLAdapter")},
 }

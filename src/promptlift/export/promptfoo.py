@@ -11,13 +11,15 @@ from promptlift.export.arm import Files, json_file
 from promptlift.export.dspy_lm import has_address, route_of
 from promptlift.export.prompt import ExportedPrompt
 from promptlift.export.promptfoo_graders import users_graders
-from promptlift.export.promptfoo_hooks import SETUP_FILE, Setup, TestCase
+from promptlift.export.promptfoo_hooks import SETUP_FILE, JudgeSetup, ModelSetup, Setup, TestCase
 from promptlift.export.promptfoo_providers import choose_provider
 from promptlift.export.promptfoo_templates import prompt_file, without_braces
 from promptlift.export.provenance import header, program_file
 from promptlift.grading import is_label_metric
+from promptlift.judging.judge import Judge
 from promptlift.models import ModelSpec, Request
 from promptlift.models.compatible import KEY_VARIABLE
+from promptlift.records.run import ModelRecord
 from promptlift.yaml_files import to_yaml
 
 HOOKS = '''\
@@ -50,7 +52,7 @@ def as_promptfoo(exported: ExportedPrompt) -> Files:
     prompt, own_messages = prompt_file(chats)
     rows = zip(exported.dataset, own_messages, exported.requests, row_options, strict=True)
     tests = [
-        test_case(as_graded(row, bool(graders.files)), messages, request, options)
+        test_case(as_graded(row, bool(graders.files or run.judge)), messages, request, options)
         for row, messages, request, options in rows
     ]
     hooks_setup = setup(exported, graders.entries)
@@ -75,36 +77,58 @@ def as_promptfoo(exported: ExportedPrompt) -> Files:
 
 
 def setup(exported: ExportedPrompt, grader_entries: list[str]) -> Setup:
-    job, model = exported.run.job, exported.arm.model
-    spec = ModelSpec(
-        name=model.name, base_urls=job.base_url, context=job.context, send_key=job.send_key
-    )
     return Setup(
         task=exported.run.dataset.task,
         stage=exported.stage.showing([]),
         tools=exported.program.tool_definitions,
         params=exported.program.params,
         grader_files=grader_entries,
-        model=spec,
-        ollama_host=model.base_url if model.kind == "ollama" else None,
-        dspy_route=dspy_route(exported) if model.kind == "dspy" else None,
+        judging=judge_setup(exported),
+        **dict(model_setup(exported, exported.arm.model)),
     )
 
 
-def dspy_route(exported: ExportedPrompt) -> dict[str, Any]:
-    route = route_of(exported.arm.model)
-    if route is None:
-        why = "its dspy.LM has an engine or a route of its own, which a run does not record"
+def judge_setup(exported: ExportedPrompt) -> JudgeSetup | None:
+    if not (judge := exported.run.judge):
+        return None
+    if judge.model.kind == "embedded":
+        why = "its judge is the embedded model, which promptfoo would load anew for every row"
+        exported.refuse("promptfoo", why, "dspy, and test it with `promptlift check`")
+    exported.notes.append(
+        f"The assertion asks the run's judge, {judge.model.name}, about each reply. promptfoo "
+        "neither caches nor counts those calls, and fails a test that gets no verdict."
+    )
+    if judge.agreement:
+        exported.notes.append("Its scores are the judge's own, uncorrected by people's verdicts.")
+    same = Judge(kind=judge.kind, program=judge.program)
+    return JudgeSetup(judge=same, **dict(model_setup(exported, judge.model)))
+
+
+def model_setup(exported: ExportedPrompt, model: ModelRecord) -> ModelSetup:
+    job = exported.run.job
+    addresses = job.base_url if model.kind == "compatible" else []
+    return ModelSetup(
+        model=ModelSpec(
+            name=model.name, base_urls=addresses, context=job.context, send_key=job.send_key
+        ),
+        ollama_host=model.base_url if model.kind == "ollama" else None,
+        dspy_route=dspy_route(exported, model) if model.kind == "dspy" else None,
+    )
+
+
+def dspy_route(exported: ExportedPrompt, model: ModelRecord) -> dict[str, Any]:
+    if (route := route_of(model)) is None:
+        why = f"the dspy.LM {model.name} has an engine or a route of its own, which no run records"
         exported.refuse("promptfoo", why, "dspy")
     key = KEY_VARIABLE if has_address(route) else "the provider's usual variable"
-    exported.notes.append(f"The dspy.LM is built anew, with no headers and with the key in {key}.")
+    exported.notes.append(f"The dspy.LM {model.name} is built anew, with its key from {key}.")
     return route
 
 
-def as_graded(row: Example, by_users_code: bool) -> Example:
-    """What graders read of a row. Only a user's own read its columns."""
+def as_graded(row: Example, with_columns: bool) -> Example:
+    """What graders read of a row. Only a user's own, and a judge, read its columns."""
     row = replace(row, rich_values={})
-    return row if by_users_code else replace(row, inputs={}, columns={})
+    return row if with_columns else replace(row, inputs={}, columns={})
 
 
 def test_case(

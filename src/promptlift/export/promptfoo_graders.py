@@ -11,6 +11,7 @@ from promptlift.export.prompt import ExportedPrompt
 from promptlift.files import read_text
 from promptlift.grading import GRADERS, resolve_graders
 from promptlift.grading.lookup import graders_beside
+from promptlift.judging.grader import NAME
 from promptlift.usercode import split_reference
 
 RUN_FUNCTIONS = {"benchmark", "compare", "optimize", "check", "run_experiment", "export_run"}
@@ -24,6 +25,8 @@ class Copies(NamedTuple):
 
 def users_graders(exported: ExportedPrompt) -> Copies:
     job, needed = exported.run.job, exported.dataset.graders_in_use - GRADERS.keys()
+    if exported.run.judge:
+        needed -= {NAME}
     if not needed:
         return Copies({}, [])
     named = map(split_reference, [*job.grader, *filter(None, [job.metric])])

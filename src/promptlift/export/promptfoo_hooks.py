@@ -14,18 +14,46 @@ from promptlift.errors import PromptliftError
 from promptlift.export.dspy_lm import has_address
 from promptlift.grading import Grader, resolve_graders
 from promptlift.grading.lookup import graders_beside
+from promptlift.judging.grader import NAME, JudgeGrader
+from promptlift.judging.judge import Judge
 from promptlift.measure.runner import Runner
-from promptlift.models import Ledger, Model, ModelSpec, NoReplyError, Reply, Request
+from promptlift.models import Ledger, ModelSpec, NoReplyError, Reply, Request
 from promptlift.models.call import FINISHES
 from promptlift.models.compatible import KEY_VARIABLE
 from promptlift.models.messages import assistant_turn, calls_of, text_of
-from promptlift.models.pool import ModelPool
+from promptlift.models.pool import Client, ModelPool
 from promptlift.programs import Program, Stage
 
 SETUP_FILE = "promptlift.json"
 
 
-class Setup(BaseModel):
+class ModelSetup(BaseModel):
+    """How one of a run's models is reached again."""
+
+    model: ModelSpec
+    ollama_host: str | None
+    dspy_route: dict[str, Any] | None = None
+    """The arguments of the `dspy.LM`, where the model was one."""
+
+    def client(self) -> Client:
+        if self.ollama_host:
+            os.environ["OLLAMA_HOST"] = self.ollama_host
+        # promptfoo has a cache of its own.
+        spec = self.model.model_copy(update={"cache": False})
+        pool = ModelPool(Ledger(), spec)
+        if (route := self.dspy_route) is None:
+            return Client(pool.open(spec), pool)
+        import dspy
+
+        key = {"api_key": os.environ.get(KEY_VARIABLE, "none")} if has_address(route) else {}
+        return Client(pool.open(spec, dspy.LM(spec.name, **route, **key)), pool)
+
+
+class JudgeSetup(ModelSetup):
+    judge: Judge
+
+
+class Setup(ModelSetup):
     task: Task
     stage: Stage
     """It says how a reply becomes an answer."""
@@ -33,10 +61,7 @@ class Setup(BaseModel):
     params: dict[str, Any] = {}
     grader_files: list[str]
     """Each is `FILE.py` or `FILE.py:NAME`."""
-    model: ModelSpec
-    ollama_host: str | None
-    dspy_route: dict[str, Any] | None = None
-    """The arguments of the `dspy.LM`, where the model was one."""
+    judging: JudgeSetup | None = None
 
 
 class TestCase(BaseModel):
@@ -77,7 +102,7 @@ class Hooks:
             params=self.setup.params or None,
         )
         try:
-            reply = self.model.complete(request)
+            reply = self.complete(request)
         except (PromptliftError, NoReplyError) as error:
             return {"error": str(error)}
         if reply.finish == "rejected":
@@ -98,20 +123,14 @@ class Hooks:
     @cached_property
     def graders(self) -> dict[str, Grader]:
         entries = [str(self.folder / entry) for entry in self.setup.grader_files]
-        return graders_beside(entries) | resolve_graders(entries)
+        graders = graders_beside(entries) | resolve_graders(entries)
+        if judging := self.setup.judging:
+            graders[NAME] = JudgeGrader.of(judging.judge, judging.client())
+        return graders
 
     @cached_property
-    def model(self) -> Model:
-        if self.setup.ollama_host:
-            os.environ["OLLAMA_HOST"] = self.setup.ollama_host
-        # promptfoo has a cache of its own.
-        spec = self.setup.model.model_copy(update={"cache": False})
-        if (route := self.setup.dspy_route) is None:
-            return Model(spec, Ledger())
-        import dspy
-
-        key = {"api_key": os.environ.get(KEY_VARIABLE, "none")} if has_address(route) else {}
-        return ModelPool(Ledger(), spec).open(spec, dspy.LM(spec.name, **route, **key))
+    def complete(self) -> Client:
+        return self.setup.client()
 
 
 def as_reply(output: Any, response: dict[str, Any], had_tools: bool) -> Reply:

@@ -19,6 +19,9 @@ def origin(exported: ExportedArm) -> str:
         f"{run.dataset.task.metric or run.dataset.headline} on {run.n:,} {rows} of "
         f"{run.dataset.name}, with {arm.model.name}, in run {run.run_id}."
     )
+    if judge := run.judge:
+        check = "corrected by people's verdicts" if judge.agreement else "unchecked on this run"
+        figure += f" The judge was {judge.model.name}, {check}."
     if arm.wording:
         figure += " That is the mean over the task's paraphrases; this is its own wording."
     if arm.gain is None:
