@@ -1,10 +1,51 @@
-"""Rows and a scripted model for a user's own DSPy program."""
+"""A user's own DSPy program, its rows, and a scripted model that DSPy can read."""
 
 import json
 import re
 
 import dspy
 from toy import HINT, parity
+
+SOURCE = '''
+from typing import Literal
+
+import dspy
+
+
+class Classify(dspy.Signature):
+    """Say whether the digit is even or odd. Never guess."""
+
+    ticket: str = dspy.InputField()
+    digit: int = dspy.InputField()
+    label: Literal["even", "odd"] = dspy.OutputField()
+
+
+class Parity(dspy.Module):
+    def __init__(self, base=10):
+        super().__init__()
+        self.base = base
+        self.read = dspy.Predict("ticket -> digit: int")
+        self.classify = dspy.Predict(Classify)
+
+    def forward(self, ticket):
+        return self.classify(ticket=ticket, digit=self.read(ticket=ticket).digit)
+
+
+class Fragile(Parity):
+    def forward(self, ticket):
+        if "#7#" in ticket:
+            raise KeyError("no such ticket")
+        return super().forward(ticket)
+
+
+def is_right(example, pred, trace=None):
+    return pred.label == example.label
+
+
+def app(ticket):
+    print("thinking")
+    return dspy.settings.lm(f"Plainly: {ticket}")[0]
+'''
 
 
 def tickets(count=40):

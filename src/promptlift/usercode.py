@@ -87,6 +87,12 @@ def definition_of(value: Any) -> Any:
     return value if inspect.isroutine(value) or inspect.isclass(value) else type(value)
 
 
+def own_module(value: Any) -> ModuleType | None:
+    """The module that defines an object, unless it is a library's."""
+    module = sys.modules.get(definition_of(value).__module__)
+    return None if _is_library(getattr(module, "__file__", None) or "") else module
+
+
 def reference_to(value: Any) -> str:
     """`file.py:name`, or `module:name` for code that has no file, such as a notebook's."""
     definition = definition_of(value)

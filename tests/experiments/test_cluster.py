@@ -7,11 +7,13 @@ import sys
 import threading
 from contextlib import contextmanager
 
+import dspy_toy
+import judges
 import pytest
 from distributed import Client, LocalCluster
 from grids import experiment_file
 from scripted import error
-from toy import cli, teachable
+from toy import cli, teachable, write_rows
 
 import promptlift
 
@@ -75,6 +77,26 @@ def test_results_equal_the_local_ones_and_a_rerun_is_free(tmp_path, serve, addre
     here = promptlift.run_experiment(path, tmp_path / "here")
     assert here.calls and figures(here) == figures(away)
     assert here.report.read_text() == away.report.read_text()
+
+
+def test_a_users_module_metric_and_judge_run_there(tmp_path, serve, address):
+    (tmp_path / "mine.py").write_text(dspy_toy.SOURCE)
+    (tmp_path / "rubric.txt").write_text("The reply states the fact.")
+    (tmp_path / "open").mkdir()
+    own = {"program": "mine.py:Parity", "metric": "mine.py:is_right", "optimizers": ["bootstrap"]}
+    module, judge = serve(dspy_toy.teachable), serve(judges.script())
+    rows = {"datasets": [str(write_rows(tmp_path, dspy_toy.tickets(12)))]}
+    judged = {"datasets": [str(judges.questions(tmp_path / "open", 12))], "judge": "rubric.txt"}
+    with workers(address, tmp_path / "far", 1):
+        path = experiment_file(tmp_path, module, **rows, **own)
+        [run] = promptlift.run_experiment(path, tmp_path / "module", cluster=address).runs
+        assert [arm.quality.value for arm in run.results] == [0.5, 1]
+        assert type(promptlift.load_run(run.run_id).program()).__name__ == "Parity"
+
+        path = experiment_file(tmp_path, judge, **judged)
+        [run] = promptlift.run_experiment(path, tmp_path / "judged", cluster=address).runs
+        assert run.arm().quality.value == 0.5
+    assert sum("states the fact" in str(body) for body in judge.requests) == run.judge.calls > 0
 
 
 @pytest.mark.parametrize(("cap", "status"), [(61, "complete"), (60, "incomplete")])

@@ -15,7 +15,7 @@ from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import Conditions
 from promptlift.measure.drift import widest_repeats
 from promptlift.measure.metrics import Graded
-from promptlift.measure.outcome import FAILURES
+from promptlift.programs.attempt import FAILURES
 from promptlift.records.findings import conditions_of
 from promptlift.records.run import Run
 from promptlift.records.store import CHECK_SUFFIX, Store, StoredOutcome

@@ -11,6 +11,7 @@ from promptlift.text import spans
 RANGE = re.compile(
     r"(?<![\w.])(-?\d{1,2}|[A-Z])\)?(?: ?[-–] ?| to | through | and )\(?(\d{1,2}|[A-Z])\b"
 )
+ADDITION = r"Reply with only JSON: |Choose (exactly one of|among) these labels: "
 LABEL_WORDING = {
     "label": (
         "Classify the input as exactly one of these labels",
@@ -60,6 +61,12 @@ def completed(
         how = "exactly one of" if expects == "label" else "among"
         additions.append(f"Choose {how} these labels: {_listed(labels)}.")
     return f"{instruction.rstrip()}\n{' '.join(additions)}" if additions else instruction
+
+
+def as_given(instruction: str) -> str:
+    """The instruction without the line that `completed` added."""
+    given, _, last = instruction.rpartition("\n")
+    return given if given and re.match(ADDITION, last) else instruction
 
 
 def in_words(schema: Any, definitions: Schema | None = None, depth: int = 0) -> str:

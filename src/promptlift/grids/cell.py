@@ -68,7 +68,7 @@ class Cell:
     def open(
         self, engines: Engines, ledger: Ledger | None = None, cache: Callable[..., Cache] = Cache
     ) -> Experiment:
-        engines.keep_only([*self.job.model, self.job.proposer_model])
+        engines.keep_only([*self.job.model, self.job.proposer_model, self.job.judge_model])
         open_model = partial(engines.open, cache=cache)
         experiment = Experiment(self.job, self.dataset, ledger=ledger, open_model=open_model)
         experiment.cell, experiment.plan.budget = self.key, self.budget

@@ -2,7 +2,6 @@
 
 import pickle
 import secrets
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -24,7 +23,7 @@ from promptlift.records.run import Run
 from promptlift.records.store import Rows, Store
 from promptlift.running import recording
 from promptlift.running.forecast import Usage
-from promptlift.usercode import imported_beside
+from promptlift.usercode import imported_beside, own_module
 
 CONNECT_SECONDS, WORKER_SECONDS = 10, 60
 STOP = pickle.dumps(NoReplyError("The cell was stopped."))
@@ -121,9 +120,9 @@ class Coordinator:
             files |= {str(each): each.read_bytes() for each in imported_beside(path)}
         with ExitStack() as stack:
             # A user's own modules are not on the workers, so their code travels too.
-            for name in {each.__module__ for each in functions}:
-                cloudpickle.register_pickle_by_value(sys.modules[name])
-                stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+            for module in set(filter(None, map(own_module, functions))):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
             caps = self.shared_cap.allow(number, 1 / len(self.futures))
             return cloudpickle.dumps(Payload(cell, caps, files, tools))
 

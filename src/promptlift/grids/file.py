@@ -179,6 +179,7 @@ def with_files(job: Job, move: Callable[[str], str]) -> Job:
     moves |= dict.fromkeys(("technique", "beside", "grader"), name_or_file)
     update: dict[str, Any] = {key: list(map(to, getattr(job, key))) for key, to in moves.items()}
     update["metric"] = name_or_file(job.metric)
+    update["verdicts"] = file(job.verdicts)
     update["searchers"] = [
         s.model_copy(update={"algo": name_or_file(s.algo)}) for s in job.searchers
     ]
@@ -193,6 +194,9 @@ def relative_to(folder: Path, job: Job) -> Job:
         path = name.removeprefix("local/")
         return f"local/{move(path)}" if path != name and Path(move(path)).exists() else name
 
+    def text_or_file(text: str) -> str:
+        return move(text) if os.path.isfile(folder / text) else text  # noqa: PTH113
+
     # What is no file stays a name, so that a misspelt one gets the catalog's advice.
     path = Path(move(job.dataset))
     is_file = job.dataset not in task_files() and (path.suffix or path.exists())
@@ -200,7 +204,9 @@ def relative_to(folder: Path, job: Job) -> Job:
     update = {
         "dataset": str(path) if is_file else job.dataset,
         "schema_file": schema if not schema or is_inline(schema) else move(schema),
-        "keep": [move(text) if os.path.isfile(folder / text) else text for text in job.keep],  # noqa: PTH113
+        "keep": list(map(text_or_file, job.keep)),
+        "judge": job.judge and text_or_file(job.judge),
+        "judge_model": job.judge_model and model(job.judge_model),
         "model": list(map(model, job.model)),
         "proposer_model": job.proposer_model and model(job.proposer_model),
     }

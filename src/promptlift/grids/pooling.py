@@ -87,7 +87,7 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
     pools: dict[tuple[str, str, int], Pool] = {}
     for cell, run in finished:
         if run.status == "complete":
-            key = (cell.test, cell.job.model[0], cell.job.budget)
+            key = (cell.test, cell.model, cell.job.budget)
             pools.setdefault(key, Pool(cell.test, [])).runs.append(run)
     for pool in pools.values():
         pool.groups = [group for _, group in store.groups(pool.runs[0].run_id)]

@@ -17,8 +17,11 @@ from promptlift.grids.file import with_files
 from promptlift.grids.shared_cap import Caps
 from promptlift.models import Ledger, NoReplyError, Reply
 from promptlift.models.cache import Cache
+from promptlift.programs import UserProgram
+from promptlift.records.run import Run
 from promptlift.records.store import Store
 from promptlift.running.forecast import Usage
+from promptlift.usercode import split_reference
 
 PATIENCE_SECONDS = 300
 ENGINES = Engines()
@@ -36,19 +39,29 @@ class Payload:
     tools: list[Callable[..., Any]]
     """Those that no file of the job holds."""
 
-    def unpack(self, folder: Path) -> Cell:
-        def moved(name: str) -> str:
-            return str(folder / folders[Path(name).parent] / Path(name).name)
-
-        # Files of one folder stay together, as a user's code may import its neighbours.
+    def places(self, folder: Path) -> dict[str, Path]:
+        """Files of one folder stay together, as a user's code may import its neighbours."""
         parents = dict.fromkeys(Path(name).parent for name in self.files)
-        folders = {parent: str(number) for number, parent in enumerate(parents)}
-        for name, content in self.files.items():
-            Path(moved(name)).parent.mkdir(exist_ok=True)
-            Path(moved(name)).write_bytes(content)
+        folders = {parent: folder.resolve() / str(number) for number, parent in enumerate(parents)}
+        return {name: folders[Path(name).parent] / Path(name).name for name in self.files}
 
-        job = with_files(self.cell.job, moved)
+    def unpack(self, folder: Path) -> Cell:
+        places = self.places(folder)
+        for name, place in places.items():
+            place.parent.mkdir(exist_ok=True)
+            place.write_bytes(self.files[name])
+        job = with_files(self.cell.job, lambda name: str(places[name]))
         return replace(self.cell, job=job.model_copy(update={"tools": job.tools + self.tools}))
+
+    def sent_home(self, run: Run, folder: Path) -> Run:
+        """The run, with each of the user's programs naming its own file and not our copy."""
+        homes = {str(place): name for name, place in self.places(folder).items()}
+        for arm in run.results:
+            if isinstance(arm.program, UserProgram):
+                file, name = split_reference(arm.program.source)
+                if file in homes:
+                    arm.program = arm.program.changed(source=f"{homes[file]}:{name}")
+        return run
 
 
 class Channel:
@@ -119,4 +132,5 @@ def run_cell(inbox: str, number: int) -> None:
         with payload.unpack(folder).open(ENGINES, ledger, cache) as experiment:
             run = experiment.run(folder=folder)
         with Store(folder, reveal=True) as store:
-            channel.tell("land", store.load(run.run_id), store.dump_rows(run.run_id))
+            whole = payload.sent_home(store.load(run.run_id), folder)
+            channel.tell("land", whole, store.dump_rows(run.run_id))

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from promptlift.data import Example, Task, sample
+from promptlift.data.instruction import as_given
 from promptlift.errors import PromptliftError
 from promptlift.measure.statistics import ROUNDING
 from promptlift.measure.summary import Slice
@@ -41,7 +42,13 @@ def deal(rows: list[Example], wordings: int) -> list[int]:
 
 def reworded(program: Program, instruction: str, wording: str) -> Program:
     """The program, with the wording wherever it has the instruction."""
-    return program.with_texts(lambda text: text.replace(instruction.strip(), wording.strip()))
+
+    def reword(text: str) -> str:
+        if instruction.strip() in text:
+            return text.replace(instruction.strip(), wording.strip())
+        return text.replace(as_given(instruction).strip(), as_given(wording).strip())
+
+    return program.with_texts(reword)
 
 
 def holds(program: Program, instruction: str) -> bool:

@@ -103,7 +103,11 @@ class Model:
         return without_words(reply) if self.spec.private else reply
 
     def cached(self, request: Request) -> bool:
-        return self._stored(self._cache.key(request), request, using=False) is not None
+        return self.peek(request) is not None
+
+    def peek(self, request: Request) -> Reply | None:
+        """The reply that the cache holds, without counting it as used."""
+        return self._stored(self._cache.key(request), request, using=False)
 
     def cost(self, reply: Reply) -> float | None:
         """What a reply cost in dollars when it was sent, or None if the price is unknown."""
