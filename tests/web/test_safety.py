@@ -134,6 +134,8 @@ def files(tmp_path, monkeypatch):
         ({"kind": "optimize", "algo": "preset.yaml"}, "no optimizer"),
         ({"grader": "grader.py"}, "no grader"),
         ({"grader": "grader.py:mine"}, "no grader"),
+        ({"judge": "kept.txt"}, "no judge"),
+        ({"judge": "correct", "judge_model": "local/models/mine"}, "Hub id"),
         ({"metric": "grader.py:mine"}, "no metric"),
         ({"metric": "recall", "metric_label": "/../grader.py:mine"}, "no metric"),
         ({"kind": "optimize", "algo": "race", "keep": "kept.txt"}, "'kept.txt' is not in the"),
@@ -149,6 +151,12 @@ def test_no_field_names_a_file_on_the_server(client, serve, files, fields, messa
     assert message in alert(refused)
     assert promptlift.runs() == []
     assert not (files / "ran").exists()
+
+
+def test_a_rubric_is_never_a_files_name(client, serve, files):
+    server = serve(lambda body: '{"verdict": "pass"}')
+    run = ended(client, start(client, filled(client, server, rubric="kept.txt", limit=1)))
+    assert "kept.txt" in run.judge.program.answering.instruction
 
 
 def test_no_address_names_a_file_on_the_server(client, files):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS, is_label_metric
+from promptlift.judging.judge import FRAME, RUBRICS
 from promptlift.optimizers import OPTIMIZERS
 from promptlift.programs import Program, technique_names
 from promptlift.programs.library import expand_techniques
@@ -16,12 +17,14 @@ from promptlift.web import uploads
 from promptlift.web.form import OF_ONE_LABEL, SETTINGS, RunForm, default
 
 AS_THEY_ARE = {"kind", "input", "expected", "enforce_schema", "static", "paraphrases", "develop"}
-AS_TEXT = (*SETTINGS, "sheet", "header_row", "group", "task", "budget", "proposer_model")
+AS_TEXT = (*SETTINGS, "sheet", "header_row", "group", "task", "budget")
+MODELS = ("proposer_model", "judge_model")
 NOT_ON_THE_PAGE = {
     "program": "its program",
     "tools": "its tools",
     "schema_file": "its schema",
     "param": "its request settings",
+    "verdicts": "its file of verdicts",
     "context": "its context window",
     "searchers": "its optimizers' own settings",
     "beside": "the techniques beside its optimizers",
@@ -34,7 +37,7 @@ class Again:
     def __init__(self, run: Run) -> None:
         self.run, self.job = run, run.job
         self.left_out = [what for name, what in NOT_ON_THE_PAGE.items() if getattr(run.job, name)]
-        job, typed = run.job, run.job.model_dump(include=set(AS_TEXT), exclude_none=True)
+        job, typed = run.job, run.job.model_dump(include={*AS_TEXT, *MODELS}, exclude_none=True)
         self.form = RunForm(
             dataset=self._dataset(),
             private=run.dataset.private,
@@ -45,7 +48,11 @@ class Again:
             or default("algo"),
             **job.model_dump(include=AS_THEY_ARE),
             **{name: str(value).removesuffix(".0") for name, value in typed.items()},
-            **self._grading() | self._prompts() | self._techniques() | self._model(),
+            **self._grading()
+            | self._judge()
+            | self._prompts()
+            | self._techniques()
+            | self._model(),
         )
 
     def _dataset(self) -> str:
@@ -72,6 +79,16 @@ class Again:
         if metric and not is_label_metric(metric):
             name = "".join(self._known([metric], GRADERS, "metric"))
         return fields | {"metric": name, "metric_label": label * (name in OF_ONE_LABEL)}
+
+    def _judge(self) -> dict[str, str]:
+        """As the run used it, as the job may only name a file."""
+        if not (judge := self.run.judge):
+            return {}
+        instruction = judge.program.answering.instruction
+        rubric = instruction.removeprefix(RUBRICS[judge.kind]).removesuffix(FRAME).strip()
+        is_tuned = judge.program.fitted_on or (rubric and judge.kind != "rubric")
+        self.left_out += ["its judge's tuning"] * bool(is_tuned)
+        return {"judge": judge.kind, "rubric": rubric * (judge.kind == "rubric")}
 
     def _prompts(self) -> dict[str, str]:
         """A prompt file is taken as the run measured it, whatever has become of the file."""

@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from mimetypes import guess_type
 from typing import Any
 
 from fastapi import Response
@@ -18,7 +18,6 @@ from promptlift.history.replies import reply_lines
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
 
-TYPES = {".csv": "text/csv", ".html": "text/html", ".zip": "application/zip"}
 FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 EASIEST_FIRST = sorted(FORMS, key=lambda form: (form != "text", form == "promptfoo"))
@@ -80,4 +79,4 @@ def inert(value: object) -> str:
 def attachment(name: str, content: bytes) -> Response:
     name = re.sub(r"[^\w.@-]+", "_", name, flags=re.ASCII)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=TYPES[Path(name).suffix])
+    return Response(content, headers=headers, media_type=guess_type(name)[0] or "text/plain")

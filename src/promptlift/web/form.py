@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS
+from promptlift.judging.judge import RUBRICS
 from promptlift.optimizers import OPTIMIZERS
 from promptlift.options import DataOptions, Job, Kind
 from promptlift.programs import technique_names
@@ -46,6 +47,9 @@ class RunForm(BaseModel):
     grader: str = ""
     metric: str = ""
     metric_label: str = ""
+    judge: str = ""
+    rubric: str = ""
+    judge_model: str = ""
 
     kind: Kind = "optimize"
     prompt_text: str = ""
@@ -79,7 +83,7 @@ class RunForm(BaseModel):
     confirmed: str = ""
     """The large estimate that the user has agreed to."""
 
-    @field_validator("task", "prompt_text", "rival_text", "keep")
+    @field_validator("task", "prompt_text", "rival_text", "keep", "rubric")
     @classmethod
     def _as_written(cls, text: str) -> str:
         """A browser sends each line break of a text area as CR LF."""
@@ -110,6 +114,7 @@ class RunForm(BaseModel):
             task=self.task or None,
             grader=among(GRADERS, "grader", self.grader),
             metric=self._metric() or None,
+            judge=self._judge(),
             labels=self.labels,
             **self.table_options(),
         )
@@ -125,6 +130,15 @@ class RunForm(BaseModel):
         if not (label := self.metric_label.strip()):
             raise PromptliftError(f"Type the label whose {self.metric} is to be measured.")
         return allowed.known_metric(f"{self.metric}:{label}")
+
+    def _judge(self) -> str | None:
+        if not self.rubric.strip():
+            if self.judge == "rubric":
+                raise PromptliftError("Write the rubric: what a good reply is.")
+            return "".join(among(RUBRICS, "judge", self.judge)) or None
+        if self.judge not in ("", "rubric"):
+            raise PromptliftError("That judge takes no rubric. Set --judge to rubric, or clear it.")
+        return allowed.only_text(self.rubric)
 
     def _program(self) -> dict[str, Any]:
         texts = [self.prompt_text, self.rival_text if self.kind == "compare" else ""]
@@ -146,6 +160,7 @@ class RunForm(BaseModel):
             "model": names if address else list(map(allowed.known_model, names)),
             "base_url": address or None,
             "price": [each.strip() for each in self.price.split(";") if each.strip()],
+            "judge_model": allowed.assisting_model(self.judge_model.strip(), address),
             "send_key": False,
         }
 

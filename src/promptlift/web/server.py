@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 from promptlift.errors import PromptliftError
 from promptlift.phrasing import counted
 from promptlift.running.background import PATIENCE_SECONDS, JobQueue
-from promptlift.web import managing, reading, running, setting_up, uploads
+from promptlift.web import corrections, managing, reading, review, running, setting_up, uploads
 from promptlift.web.guard import HOST, guard
 from promptlift.web.rendering import page
 
@@ -33,7 +33,7 @@ def create_app() -> FastAPI:
     app.middleware("http")(guard)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.state.queue = JobQueue()
-    for routes in (setting_up, running, reading, managing):
+    for routes in (setting_up, running, reading, managing, review, corrections):
         app.include_router(routes.router)
     for kind in (PromptliftError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, show_error)

@@ -56,6 +56,9 @@ PHRASES = {
     r"No key is sent to this address\. .*? set\.": "The page sends no key to a typed address. "
     "Choose a server that needs none, or name a hosted model and leave the address empty.",
     r"`runs show` (says why|has the rows)": "The failed rows say why",
+    r"fill in the sample that `promptlift verdicts \S+` draws": "use the run's Review tab",
+    r"`promptlift verdicts \S+` draws": "The run's Review tab has",
+    r"with --judge\.": "with a judge.",
     r" in \S+\. See `promptlift runs`": "",
     r"Name them with --input COLUMN and --expected COLUMN": "Tick the input and gold columns",
     r"Name the right answers with --expected COLUMN": "Tick the column of right answers",

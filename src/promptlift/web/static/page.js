@@ -45,7 +45,7 @@ document.querySelector("#data")?.addEventListener("change", async ({ target }) =
 // A second click on a button would send its form twice.
 addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || "downloads" in form.dataset) return;
   if (submitter === form.pressed) return event.preventDefault();
   form.pressed = submitter;
   submitter.ariaBusy = true;
@@ -56,6 +56,12 @@ document.querySelector("[data-most-bytes]")?.addEventListener("change", ({ targe
   const limit = Number(target.dataset.mostBytes);
   const isLarge = target.files[0]?.size > limit;
   target.setCustomValidity(isLarge ? `This file is over ${limit / 1e6} MB. Use a part of it.` : "");
+});
+
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input, textarea, select");
+  if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`)?.click();
 });
 
 // A verdict compares exactly two runs.
