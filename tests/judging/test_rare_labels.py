@@ -30,8 +30,8 @@ def test_the_metric_drives_a_search_and_its_verdict(payments, serve, metric):
         if (number := ticket(body)) is None:
             return f"Label the ticket fine or fraud. {HINT}"
         is_taught = len(body["messages"]) > 2 or HINT in body["messages"][0]["content"]
-        return label(truth(number) if is_taught else "fine")
+        return label(truth(number) if is_taught else truth(number + 1))
 
-    run = promptlift.optimize(payments, metric=metric, repeats=1, **on(serve(respond)))
+    run = promptlift.optimize(payments, metric=metric, repeats=1, budget=100, **on(serve(respond)))
     assert run.results[0].quality.value < 0.5
     assert (run.arm("race").quality.value, run.arm("race").verdict) == (1, "better")
