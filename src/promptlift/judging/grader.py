@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import ClassVar, Self
 
-from promptlift.data import Dataset
+from promptlift.data import Dataset, Example
 from promptlift.data.example import to_json
 from promptlift.data.names import called
 from promptlift.errors import PromptliftError
-from promptlift.grading import Grader, Score
+from promptlift.grading import Grader, ParsedReply, Score
 from promptlift.grading.base import ByName, Values
 from promptlift.judging.case import CONTEXTS, Case
 from promptlift.judging.judge import Judge, Ruling, read_ruling
@@ -63,6 +63,14 @@ class JudgeGrader(Grader):
         program = self.judge.program
         request = Attempt(program, None, {"input": case.text}).request(program.answering, draw=draw)
         return request._replace(temperature=RETRY_TEMPERATURE) if draw else request
+
+    def is_free(self, row: Example, reply: Reply) -> bool:
+        """Whether the reply can be graded with no new call."""
+        if not (self.client and reply.finish == "stop" and (text := ParsedReply(reply.text).text)):
+            return not reply.tool_calls
+        case = self.judge.case(row.input, row.expected, row.columns, text)
+        cached = self.client.model.peek(self.request(case))
+        return bool(cached and ruling_in(cached))
 
     def _ruling(self, case: Case) -> Ruling:
         """Passes over cached replies that hold no verdict, so that each run makes one new try."""
