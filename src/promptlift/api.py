@@ -11,6 +11,7 @@ from promptlift.export import Export, export_files
 from promptlift.history.leaderboard import leaderboard as leaderboard
 from promptlift.history.techniques import TechniqueRecord, list_techniques
 from promptlift.keywords import (
+    BenchmarkKeywords,
     CompareKeywords,
     DataKeywords,
     MeasureKeywords,
@@ -41,15 +42,15 @@ DataFrame or a Hugging Face dataset."""
 
 @overload
 def benchmark(
-    dataset: Data, *, dry_run: Literal[False] = ..., **options: Unpack[CompareKeywords]
+    dataset: Data, *, dry_run: Literal[False] = ..., **options: Unpack[BenchmarkKeywords]
 ) -> Run: ...
 @overload
 def benchmark(
-    dataset: Data, *, dry_run: Literal[True], **options: Unpack[CompareKeywords]
+    dataset: Data, *, dry_run: Literal[True], **options: Unpack[BenchmarkKeywords]
 ) -> Plan: ...
-@showing(CompareKeywords)
+@showing(BenchmarkKeywords)
 def benchmark(
-    dataset: Data, *, dry_run: bool = False, **options: Unpack[CompareKeywords]
+    dataset: Data, *, dry_run: bool = False, **options: Unpack[BenchmarkKeywords]
 ) -> Run | Plan:
     """Measure one prompt, technique, module or function on every row that it has not seen.
 

@@ -32,7 +32,7 @@ class DataKeywords(TypedDict, total=False):
 
 class ModelKeywords(TypedDict, total=False):
     base_url: Names
-    price: str | tuple[float, float] | Sequence[str]
+    price: str | tuple[float, ...] | Sequence[str]
     concurrency: int
     context: int
     timeout: float
@@ -64,15 +64,25 @@ class MeasureKeywords(DataKeywords, ModelKeywords, total=False):
     yes: bool
 
 
-class CompareKeywords(MeasureKeywords, total=False):
+class BenchmarkKeywords(MeasureKeywords, total=False):
     techniques: Files
     budget: int
 
 
-class SearchKeywords(MeasureKeywords, total=False):
+class GoalKeywords(TypedDict, total=False):
+    goal: Literal["quality", "cheaper"]
+    margin: float
+
+
+class CompareKeywords(BenchmarkKeywords, GoalKeywords): ...
+
+
+class SearchKeywords(MeasureKeywords, GoalKeywords, total=False):
     algo: Any
     """An optimizer's name, a preset's file, one of DSPy's optimizers, or a list of them."""
     budget: int
+    budget_tokens: int
+    budget_cost: float
     proposer_model: ModelChoice
     keep: Files
     demos: bool

@@ -12,11 +12,15 @@ from pydantic import (
     JsonValue,
     PlainSerializer,
     ValidationError,
+    model_validator,
 )
 
 from promptlift.errors import PromptliftError, explain
 
 Kind = Literal["benchmark", "compare", "optimize"]
+USUAL_MARGIN = 0.05
+LIFTED_BUDGET = 100_000
+"""Calls, where a budget in tokens or dollars is the one that counts."""
 SPELLINGS = {
     "schema": "schema_file",
     "graders": "grader",
@@ -157,7 +161,7 @@ class ModelOptions(Options):
     )
     base_url: Several = option([], "An OpenAI-compatible server. Repeat it for replicas.")
     price: Annotated[list[str], BeforeValidator(split_prices)] = option(
-        [], "Dollars per million tokens, as IN,OUT. Repeat it to give each model its own."
+        [], "Dollars per million tokens, as IN,OUT or IN,OUT,CACHED. Repeat it for each model."
     )
     concurrency: int | None = option(None, "Calls in flight.", ge=1, le=1024)
     context: int | None = option(None, "Ollama's context window, in tokens.", ge=1)
@@ -207,7 +211,22 @@ class BudgetOptions(Options):
     budget: int = option(300, "Calls that each search, for a prompt or for demos, may use.", ge=1)
 
 
-class SearchOptions(BudgetOptions):
+class GoalOptions(BudgetOptions):
+    goal: Literal["quality", "cheaper"] = option(
+        "quality", "What wins: the best arm, or the cheapest that is no worse than the baseline."
+    )
+    margin: float | None = option(
+        None, f"An arm is no worse if it loses under this. Default: {USUAL_MARGIN}.", gt=0, lt=1
+    )
+
+    @property
+    def allowed_loss(self) -> float:
+        return self.margin or USUAL_MARGIN
+
+
+class SearchOptions(GoalOptions):
+    budget_tokens: int | None = option(None, "Tokens that each search may use.", ge=1)
+    budget_cost: float | None = option(None, "Dollars that each search may use.", gt=0)
     algo: NamedObjects = option(
         ["race"], "Optimizers or preset files, with commas between, or `all`."
     )
@@ -215,6 +234,12 @@ class SearchOptions(BudgetOptions):
     demos: bool = option(True, "Let the search add demos. Without, it changes instructions only.")
     keep: Several = option([], "Text of your prompt, or a file of it, to keep word for word.")
     static: bool = option(False, "Search only for a prompt that can be pasted.")
+
+    @model_validator(mode="after")
+    def _lift_default_budget(self) -> Self:
+        if (self.budget_tokens or self.budget_cost) and "budget" not in self.model_fields_set:
+            self.budget = LIFTED_BUDGET
+        return self
 
 
 class OptimizerOptions(Options):

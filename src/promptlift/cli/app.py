@@ -70,9 +70,12 @@ def flag(name: str, field: Any) -> inspect.Parameter:
     default = ... if field.is_required() else field.default
     annotation = TYPED_AS.get(field.annotation, field.annotation)
     default = [] if annotation == list[str] and not default else default
+    shown: bool | str = bool(default)
+    if name == "budget":  # Left unset, it gives way to a budget in tokens or dollars.
+        default, shown = None, str(default)
     metavar = "<str>" if annotation == list[str] else None
     option = typer.Option(
-        default, *names, help=field.description, metavar=metavar, show_default=bool(default)
+        default, *names, help=field.description, metavar=metavar, show_default=shown
     )
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, keyword, default=option, annotation=annotation)

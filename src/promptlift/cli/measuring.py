@@ -11,6 +11,7 @@ from promptlift.errors import PromptliftError
 from promptlift.options import (
     BudgetOptions,
     DataOptions,
+    GoalOptions,
     Job,
     Kind,
     MeasureOptions,
@@ -37,8 +38,8 @@ def add_command(kind: Kind, own: type[BaseModel], help: str) -> None:
 
 
 add_command("benchmark", BudgetOptions, "Measure one prompt, technique or program.")
-add_command("compare", BudgetOptions, "Rank prompts, techniques or models against a baseline.")
-add_command("optimize", SearchOptions, "Search for a better prompt, and measure its held-out gain.")
+add_command("compare", GoalOptions, "Rank prompts, techniques or models against a baseline.")
+add_command("optimize", SearchOptions, "Search for a better or a cheaper prompt, and measure it.")
 
 
 def run_job(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:

@@ -38,7 +38,7 @@ def show(
     from promptlift import api
     from promptlift.report.console import Screen
     from promptlift.report.provenance import provenance
-    from promptlift.report.terminal import show_provenance, show_run, show_worst
+    from promptlift.report.terminal import show_run, show_worst
 
     run = api.load_run(run_id)
     arm = arm or run.winner or run.results[0].name
@@ -50,7 +50,6 @@ def show(
     screen = Screen()
     models = ", ".join(dict.fromkeys(each.model.name for each in run.results))
     screen.line(f"{run.kind} of {run.dataset.name} on {models}, graded by {run.dataset.headline}")
-    show_run(screen, run)
-    show_provenance(screen, run)
+    show_run(screen, run, in_full=True)
     if worst and (rows or run.winner) and not run.dataset.private:
         show_worst(screen, arm, rows)

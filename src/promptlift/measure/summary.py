@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example
 from promptlift.data.example import as_label
+from promptlift.measure.costs import Latency, mean_cost
 from promptlift.measure.metrics import MACRO_F1, Graded, Metric, counts_of
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import Estimate, estimate
-from promptlift.models import Price
 
 Value = TypeVar("Value")
 Repeats = Sequence[Outcome]
@@ -49,6 +49,9 @@ class Figures(BaseModel):
     """All tokens spent, over the attempts that were fully right. None if none was."""
     seconds_per_example: float | None = None
     cost_per_example: float | None = None
+    cost_per_1000: float | None = None
+    """Dollars, from each row's first repeat: a provider may cache the whole of a later one."""
+    latency: Latency | None = None
     quality_per_1k_tokens: float | None = None
     unconstrained: bool = False
     """A schema was asked for, and the server could not enforce it."""
@@ -61,9 +64,7 @@ def row_scores(rows: Sequence[Repeats]) -> list[float]:
     return [sum(outcome.quality for outcome in repeats) / len(repeats) for repeats in rows]
 
 
-def summarize(
-    examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dataset, price: Price | None
-) -> Figures:
+def summarize(examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dataset) -> Figures:
     outcomes = [outcome for repeats in rows for outcome in repeats]
     scores = row_scores(rows)
     quality = estimate(counts_of(dataset, examples, rows), [example.group for example in examples])
@@ -72,7 +73,7 @@ def summarize(
     stability = fmean(map(agreement, rows)) if len(rows[0]) > 1 else None
     tokens = fmean(outcome.tokens for outcome in outcomes)
     solved = fmean(outcome.quality == 1 for outcome in outcomes)
-    costs = [price.cost(each.input_tokens, each.output_tokens) for each in outcomes if price]
+    first_cost = mean_cost([repeats[0] for repeats in rows])
     by_grader = collect(pair for outcome in outcomes for pair in outcome.scores.items())
     by_tag = collect(
         (tag, score) for row, score in zip(examples, scores, strict=True) for tag in row.tags
@@ -92,7 +93,9 @@ def summarize(
         tokens_per_example=tokens,
         tokens_per_solved=tokens / solved if solved else None,
         seconds_per_example=fmean(outcome.seconds for outcome in outcomes),
-        cost_per_example=fmean(costs) if costs else None,
+        cost_per_example=mean_cost(outcomes),
+        cost_per_1000=first_cost and 1000 * first_cost,
+        latency=Latency.of(outcomes),
         quality_per_1k_tokens=1000 * quality.value / tokens if tokens else None,
         unconstrained=any(outcome.unconstrained for outcome in outcomes),
     )

@@ -7,9 +7,10 @@ from promptlift.data.example import digest, sorted_json
 from promptlift.grading import items
 from promptlift.measure.comparable import Conditions, obstacle
 from promptlift.measure.metrics import Metric, counts_of
-from promptlift.measure.statistics import compare, estimate
+from promptlift.measure.statistics import Comparison, compare, estimate
 from promptlift.measure.summary import Repeats, collect
 from promptlift.phrasing import counted
+from promptlift.records import savings
 from promptlift.records.run import Arm, Run
 
 FEW_ROWS, FEW_GROUPS = 100, 30
@@ -43,11 +44,22 @@ def conclude(
 
 def choose_winner(run: Run) -> Arm:
     """From the arms' figures and verdicts alone, so that it can be done again on corrected ones."""
+    job = run.job
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
-    better = (arm for arm in run.results if arm.verdict == "better")
-    winner = max(better, key=standing, default=run.results[0])
-    run.winner, run.conclusion = winner.name, conclusion(run, winner)
+        arm.payback = savings.payback(run, arm)
+        # Unasked, `no worse` is said only where it is news.
+        is_asked = job.goal == "cheaper" or job.margin
+        if arm.verdict and arm.gain and (is_asked or savings.is_much_cheaper(run, arm)):
+            arm.verdict = Comparison.of(arm.gain, job.allowed_loss).verdict
+    if job.goal == "cheaper":
+        winner = savings.cheapest_that_holds(run) or run.results[0]
+        run.conclusion = cheaper_conclusion(run, winner)
+    else:
+        better = (arm for arm in run.results if arm.verdict == "better")
+        winner = max(better, key=standing, default=run.results[0])
+        run.conclusion = conclusion(run, winner) + bargain(run, winner)
+    run.winner = winner.name
     return winner
 
 
@@ -119,9 +131,58 @@ def conclusion(run: Run, winner: Arm) -> str:
     return f"Keep the baseline: {why}."
 
 
+def bargain(run: Run, winner: Arm) -> str:
+    """A sentence on an arm that would have won as the cheapest, if it is much cheaper."""
+    arm = savings.cheapest_that_holds(run)
+    if not arm or arm is winner or not savings.is_much_cheaper(run, arm):
+        return ""
+    lead = "But" if winner is run.results[0] else "Also against the baseline,"
+    return f" {lead} {arm.name} is {arm.verdict}, {savings.costing(run, arm)}."
+
+
+def cheaper_conclusion(run: Run, winner: Arm) -> str:
+    (baseline, *rivals), margin = run.results, run.job.allowed_loss
+    if winner is not baseline:
+        shown = f", a loss shown to be under {margin:g}" * (winner.verdict == "no worse")
+        return (
+            f"{winner.name} is {winner.verdict} than the baseline, {savings.costing(run, winner)}: "
+            f"{run.measure} is {quality_of(winner):.3f} against {quality_of(baseline):.3f} on "
+            f"{counted(run.n, 'held-out row')}{shown}."
+        )
+    cheaper = [arm for arm in rivals if savings.is_cheaper(run, arm)]
+    if not cheaper:
+        is_same = all(savings.is_unchanged(run, arm) for arm in rivals)
+        why = "the search found nothing to cut" if is_same else "no other arm is cheaper"
+        return f"Keep the baseline: {why}."
+    nearest = max(cheaper, key=standing)
+    if not (nearest.verdict and nearest.gain):
+        why = f"has no verdict, as {obstacle_in(run, nearest)}"
+    elif nearest.gain.value <= -margin:
+        why = f"loses {-nearest.gain.value:.3f} in {run.measure}, and the margin is {margin:g}"
+    else:
+        why = (
+            f"scores {nearest.gain.value:+.3f} in {run.measure}, but {counted(run.n, 'row')} "
+            f"cannot rule out a loss of {-nearest.gain.low:.2f}, and the margin is {margin:g}. "
+            "More rows would settle it"
+        )
+    return f"Keep the baseline: {nearest.name}, {savings.costing(run, nearest)}, {why}."
+
+
 def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
     """One line for each thing that limits the figures."""
     baseline = run.results[0]
+    if model := run.dataset.labelled_by:
+        yield (
+            f"The rows are model-labelled: their gold is the baseline's own replies, from {model}. "
+            "So the figures are agreement with it, and do not say who is right. The baseline's "
+            "own figure is how well it agrees when it is asked again."
+        )
+    is_for_cost = run.job.goal == "cheaper"
+    if is_for_cost and len({a.model.name for a in run.results}) > 1 and not savings.is_priced(run):
+        yield (
+            "Cost was counted in tokens, which hides that a smaller model's are cheaper. Give one "
+            "--price for each --model."
+        )
     if baseline.quality and (run.n < FEW_ROWS or run.groups < FEW_GROUPS):
         width = baseline.quality.high - baseline.quality.low
         yield (
@@ -131,10 +192,10 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if is_extraction(dataset, rows) and all(items(row.expected) for row in rows):
         yield "No scored row has an empty answer, so a prompt that invents items goes unpunished."
-    if quality_of(baseline) >= CEILING:
+    if quality_of(baseline) >= CEILING and not is_for_cost:
         yield (
             f"{baseline.name} is at the ceiling ({quality_of(baseline):.3f}): these rows leave "
-            "little room to show a gain. Add harder ones."
+            "little room to show a gain. Add harder ones, or try --goal cheaper."
         )
     if cut_off := sum(arm.error_kinds.get("cut off", 0) for arm in run.results):
         limit = max(arm.program.max_tokens or 0 for arm in run.results)

@@ -35,6 +35,8 @@ class DatasetRecord(BaseModel):
     task: Task
     about: About
     private: bool
+    labelled_by: str | None = None
+    """The model whose replies stood in for gold, where the rows have none."""
 
 
 class ModelRecord(BaseModel):
@@ -91,6 +93,8 @@ class Arm(Figures):
     served_by: list[str] = []
     """The models that the server named in its replies."""
     search: SearchLog | None = None
+    payback: int | None = None
+    """After how many requests it has saved what its search took."""
     wording: Wording | None = None
     uncorrected: Uncorrected | None = None
     """Set where people's verdicts have corrected the figures of the same names."""
@@ -136,6 +140,11 @@ class Run(BaseModel):
     @field_serializer("constant_score", when_used="json-unless-none")
     def _name_its_fields(self, constant: ConstantScore) -> dict[str, Any]:
         return constant._asdict()
+
+    @property
+    def measure(self) -> str:
+        """What the arms' `quality` is to be called."""
+        return "agreement" if self.dataset.labelled_by else "quality"
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, or the winner."""

@@ -1,93 +1,167 @@
 """Runs, as the terminal shows them."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.phrasing import counted
+from promptlift.programs import AnyProgram, Program
 from promptlift.records.findings import ranked, standing
 from promptlift.records.run import Arm, Run
+from promptlift.records.savings import HOLDING, cost_share
 from promptlift.records.store import StoredOutcome
 from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.judge import show_correction, show_doubtful_gold
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
-from promptlift.report.wording import ABSENT, forecast, interval, multiple, number, spending
+from promptlift.report.tradeoff import tradeoff_lines
+from promptlift.report.wording import (
+    ABSENT,
+    dollars,
+    forecast,
+    interval,
+    number,
+    rows_lacking,
+    spending,
+)
 from promptlift.running.experiment import Experiment
 
-VERDICT_STYLES = {"better": "bold green", "worse": "red"}
+Columns = dict[str, Callable[[Arm], object]]
+
+INSTRUCTIONS = ("Instruction:", "Added to the instruction")
+VERDICT_STYLES = {"better": "bold green", "no worse": "green", "worse": "red"}
 DIFF_STYLES = {"+": "green", "-": "red"}
-MOST_DETAIL_LINES = 40
+MOST_DETAIL_LINES = MOST_PROMPT_LINES = 40
+MOST_REMOVED = 5
 
 
 def show_setting(screen: Screen, experiment: Experiment) -> None:
     """What is about to be run. The first line names the model."""
-    dataset = experiment.dataset
+    dataset, unlabelled = experiment.dataset, experiment.unlabelled
     roles = {experiment.proposer: "Proposer", experiment.judging.model: "Judge"}
     for model in experiment.models:
-        screen.line(f"{roles.get(model, 'Model')}: {model.description}")
-    screen.line(
+        screen.prose(f"{roles.get(model, 'Model')}: {model.description}")
+    grading = "with no gold, so compared with the baseline's replies"
+    screen.prose(
         f"Dataset: {dataset.name}, {len(dataset.train):,} train and {len(dataset.held_out):,} "
-        f"held-out rows, graded by {dataset.headline}"
+        f"held-out rows, {grading if unlabelled else f'graded by {dataset.headline}'}"
     )
     if dataset.about.public and dataset.about.licence:
-        screen.line(f"Licence: {dataset.about.licence}. Paper: {dataset.about.paper}", "dim")
-    for line in dataset.inferred:
-        screen.line(f"Inferred: {line}", "dim")
-    for problem in dataset.problems:
-        screen.line(f"Check the data: {problem.message}", "yellow")
-    screen.line(f"Estimate: {forecast(experiment.plan)}")
+        screen.prose(f"Licence: {dataset.about.licence}. Paper: {dataset.about.paper}", "dim")
+    for line in inferences(experiment):
+        screen.prose(f"Inferred: {line}", "dim")
+    for problem in () if unlabelled else dataset.problems:
+        screen.prose(f"Check the data: {problem.message}", "yellow")
+    screen.prose(f"Estimate: {forecast(experiment.plan)}")
+    if warning := rows_lacking(experiment.plan):
+        screen.prose(warning, "yellow")
 
 
-def show_run(screen: Screen, run: Run) -> None:
+def inferences(experiment: Experiment) -> list[str]:
+    """An inferred instruction holds the labels and the schema, which are spelt out only once."""
+    dataset = experiment.dataset
+    texts = [text for arm in experiment.arms for text in arm.program.texts]
+    is_sent = any(dataset.task.instruction in text for text in texts)
+    lines = [line for line in dataset.inferred if is_sent or not line.startswith(INSTRUCTIONS)]
+    if is_sent and any(line.startswith(INSTRUCTIONS[0]) for line in lines):
+        return list(map(without_spelling, lines))
+    has_labels = any(line.startswith("Labels:") for line in lines)
+    return [without_spelling(x) if has_labels and x.startswith("Answer") else x for x in lines]
+
+
+def without_spelling(line: str) -> str:
+    return re.sub(
+        r"^(Labels|Answer schema): .* (\(set with --\w+\)\.)$", r"\1, from the gold \2", line
+    )
+
+
+def show_run(screen: Screen, run: Run, *, in_full: bool = False) -> None:
+    """The verdict and the next step come first. `runs show` has the run in full."""
+    screen.line()
+    screen.prose(run.conclusion, "bold")
+    if run.winner and run.winner != run.results[0].name:
+        form = export_form(run.arm().program)
+        screen.line(f"To use it:   promptlift export {run.run_id} --to {form} --out best")
+    if not in_full:
+        screen.line(f"For details: promptlift runs show {run.run_id}")
     if run.status == "complete":
         show_arms(screen, run)
-        show_details(screen, run)
+        show_costs(screen, run)
         show_wording(screen, run)
-        show_searches(screen, run)
+        if in_full:
+            show_details(screen, run)
         show_correction(screen, run)
+        show_searches(screen, run, in_full)
         show_doubtful_gold(screen, run)
+    if run.kind == "optimize" and run.winner and (in_full or run.arm().search):
+        show_winner(screen, run, in_full)
     screen.line()
-    screen.line(run.conclusion, "bold")
     for note in run.notes:
-        screen.line(f"Note: {note}", "yellow")
-    screen.line(f"Spent: {spending(run)}")
-    if run.kind == "optimize" and run.winner:
-        show_winner(screen, run)
-    screen.line()
-    screen.line(f"Saved as run {run.run_id}", "dim")
+        screen.prose(f"Note: {note}", "yellow")
+    screen.prose(f"Spent: {spending(run)}")
+    if in_full:
+        screen.table(["Provenance", ""], provenance(run).items())
+
+
+def export_form(program: AnyProgram) -> str:
+    """The plainest that holds it."""
+    if not (isinstance(program, Program) and program.is_single_call):
+        return "dspy"
+    stage = program.answering
+    needs_code = stage.retrieve or stage.spans or stage.calls_tools or program.images
+    return "python" if needs_code else "messages"
+
+
+def show_columns(screen: Screen, run: Run, columns: Columns) -> None:
+    """A line for each arm, less the columns that none has a figure for."""
+    arms = sorted(run.results, key=standing, reverse=True) if run.kind == "compare" else run.results
+    cells = {name: list(map(cell, arms)) for name, cell in columns.items()}
+    shown = {name: own for name, own in cells.items() if set(own) != {ABSENT}}
+    screen.table(list(shown), zip(*shown.values(), strict=True))
 
 
 def show_arms(screen: Screen, run: Run) -> None:
-    base = run.results[0]
-    columns: dict[str, Callable[[Arm], object]] = {
-        "Arm": lambda arm: arm.name,
-        "Quality [95%]": lambda arm: interval(arm.quality),
+    def verdict(arm: Arm) -> object:
+        return Styled(arm.verdict, VERDICT_STYLES.get(arm.verdict, "")) if arm.verdict else ABSENT
+
+    is_starred = run.kind == "compare"
+    columns: Columns = {
+        "Arm": lambda arm: arm.name + " *" * (is_starred and arm.efficient),
+        f"{run.measure.capitalize()} [95%]": lambda arm: interval(arm.quality),
+        "Gain [95%]": lambda arm: interval(arm.gain, signed=True),
+        "Verdict": verdict,
     }
-    if len(run.results) > 1:
-        columns["Gain [95%]"] = lambda arm: interval(arm.gain, signed=True)
-        columns["Verdict"] = lambda arm: Styled(
-            arm.verdict or ABSENT, VERDICT_STYLES.get(arm.verdict or "", "")
-        )
-    columns["Reliability"] = lambda arm: number(arm.reliability, ".2f")
-    columns["Errors"] = lambda arm: arm.errors
-    if run.kind == "compare":
-        columns["Arm"] = lambda arm: arm.name + " *" * arm.efficient
-        columns["Tokens"] = lambda arm: multiple(arm.tokens_per_example, base.tokens_per_example)
-        columns["Time"] = lambda arm: multiple(arm.seconds_per_example, base.seconds_per_example)
-        columns["Cost"] = lambda arm: multiple(arm.cost_per_example, base.cost_per_example)
-    else:
-        columns["Tokens/row"] = lambda arm: number(arm.tokens_per_example, ",.0f")
-    arms = sorted(run.results, key=standing, reverse=True) if run.kind == "compare" else run.results
-    screen.table(list(columns), ([cell(arm) for cell in columns.values()] for arm in arms))
-    if run.kind == "compare":
-        screen.line("* No other arm beats it on both quality and tokens.", "dim")
+    show_columns(screen, run, columns)
+    if is_starred:
+        screen.line(f"* No other arm beats it on both {run.measure} and tokens.", "dim")
+
+
+def show_costs(screen: Screen, run: Run) -> None:
+    def latency(arm: Arm) -> str:
+        return f"{arm.latency.p50:.2f}, {arm.latency.p95:.2f}" if arm.latency else ABSENT
+
+    columns: Columns = {
+        "Arm": lambda arm: arm.name,
+        "Errors": lambda arm: arm.errors,
+        "Tokens\na row": lambda arm: number(arm.tokens_per_example, ",.0f"),
+        "$ per\n1,000": lambda arm: number(arm.cost_per_1000, ",.4f"),
+        "Cost": lambda arm: f"{cost_share(run, arm):.2f}×" if len(run.results) > 1 else ABSENT,
+        "Seconds\np50, p95": latency,
+        "Search\ntokens": lambda arm: number(arm.search.tokens if arm.search else None, ","),
+    }
+    show_columns(screen, run, columns)
+    if run.job.goal == "cheaper":
+        screen.line()
+        for line in tradeoff_lines(run):
+            screen.line(line)
 
 
 def details(arm: Arm, repeats: int) -> dict[str, str]:
     stability = "not measured" if arm.stability is None else number(arm.stability)
     lines = {name: number(value) for name, value in arm.graders.items()}
     lines |= {
+        "reliability": number(arm.reliability),
         "stability": stability,
         f"pass^{repeats}": number(arm.pass_all),
         "quality per 1,000 tokens": number(arm.quality_per_1k_tokens),
@@ -129,43 +203,58 @@ def show_wording(screen: Screen, run: Run) -> None:
         screen.table(["Arm", "Quality by wording", "Spread", "By chance, up to", "Verdict"], rows)
 
 
-def show_provenance(screen: Screen, run: Run) -> None:
-    screen.table(["Provenance", ""], provenance(run).items())
-
-
-def show_searches(screen: Screen, run: Run) -> None:
+def show_searches(screen: Screen, run: Run, in_full: bool = True) -> None:
     for arm in run.results:
         if not (search := arm.search):
             continue
-        discarded = f", {search.discarded_proposals} of {search.proposals} proposals unusable"
+        facts = [counted(search.calls, "call")]
+        if search.cost is not None:
+            facts.append(dollars(search.cost))
+        if search.discarded_proposals:
+            facts.append(f"{search.discarded_proposals} of {search.proposals} proposals unusable")
+        if arm.payback and arm.verdict in HOLDING:
+            facts.append(f"paid back after {counted(arm.payback, 'request')}")
         screen.line()
-        screen.line(
-            f"Search by {arm.name}: {search.calls:,} calls, {search.tokens:,} tokens"
-            + (discarded if search.discarded_proposals else "")
-        )
+        screen.prose(f"Search by {arm.name}: {', '.join(facts)}")
         for change in search.changes:
-            screen.line(
-                f"  {change.train_gain:+.3f} seen on {change.rows} train rows: {change.what}"
-            )
+            saved = f", saving {change.saving:.0%}" if change.saving else ""
+            seen = f"{change.train_gain:+.3f} seen on {change.rows} train rows{saved}"
+            screen.prose(f"  {seen}: {change.what}")
         for note in search.notes:
-            screen.line(f"  {note}")
-        for sentence in search.removed:
-            screen.line(f"  Removed: {sentence}", "yellow")
+            screen.prose(f"  {note}")
+        lines = [f"  Removed: {each if in_full else excerpt(each, 68)}" for each in search.removed]
+        show_lines(screen, [Styled(line, "yellow") for line in lines], MOST_REMOVED, in_full)
 
 
-def show_winner(screen: Screen, run: Run) -> None:
+def shows_diff(run: Run) -> bool:
+    """Cuts leave too little of a prompt to be read as changes to it."""
+    is_own = run.results[0].program.technique in ("prompt", "module")
+    return is_own and run.job.goal == "quality" and bool(run.arm().search)
+
+
+def show_winner(screen: Screen, run: Run, in_full: bool) -> None:
     baseline, winner = run.results[0], run.arm()
     screen.line()
-    if winner.search and baseline.program.technique in ("prompt", "module"):
+    if shows_diff(run):
         screen.line(f"Winning prompt ({winner.name}), as changes to yours:", "bold")
-        for line in prompt_diff(baseline.program, winner.program):
-            screen.line(line, DIFF_STYLES.get(line[:1], ""))
+        changes = prompt_diff(baseline.program, winner.program)
+        if not in_full and len(changes) > MOST_PROMPT_LINES:
+            changes = [line for line in changes if line[:1] in DIFF_STYLES]
+        lines = [Styled(line, DIFF_STYLES.get(line[:1], "")) for line in changes]
     else:
         screen.line(f"Winning prompt ({winner.name}):", "bold")
-        screen.line(prompt_text(winner.program))
+        lines = list(map(Styled, prompt_text(winner.program).splitlines()))
+    show_lines(screen, lines, MOST_PROMPT_LINES, in_full)
     if winner.search:
         screen.line()
         screen.line(f"Its program is {run.program_path(winner)}", "dim")
+
+
+def show_lines(screen: Screen, lines: list[Styled], most: int, in_full: bool) -> None:
+    for line in lines if in_full else lines[:most]:
+        screen.line(*line)
+    if not in_full and len(lines) > most:
+        screen.line(f"  `runs show` has {counted(len(lines) - most, 'more line')}.", "dim")
 
 
 def show_worst(screen: Screen, arm: str, rows: Sequence[tuple[Example, StoredOutcome]]) -> None:

@@ -56,11 +56,23 @@ def spending(run: Run) -> str:
     )
 
 
+def rows_lacking(plan: Plan) -> str | None:
+    """What to say where the rows are too few to show that an arm is no worse."""
+    if not (plan.rows_needed and plan.fewest_rows) or plan.n >= plan.rows_needed:
+        return None
+    chance = "cannot" if plan.n < plan.fewest_rows else "may not"
+    return (
+        f"{counted(plan.n, 'held-out row')} {chance} show that an equal arm is no worse. That "
+        f"takes {plan.fewest_rows:,} if it scores the same on every row, and about "
+        f"{plan.rows_needed:,} if it differs on one row in five. Add rows, or widen --margin."
+    )
+
+
 def forecast(plan: Plan) -> str:
     cost = dollars(plan.cost) if plan.cost is None else f"about {dollars(plan.cost)}"
     rest = f"{counted(plan.calls, 'call')}, about {plan.tokens:,} tokens, {cost}"
     if plan.calls_known:
-        return f"up to {rest}"
+        return f"{'up to' if plan.calls_capped else 'about'} {rest}"
     return (
         f"about {rest}, if each predictor is called once. Your program's calls for a row are not "
         "known beforehand, but the caps hold"

@@ -10,6 +10,7 @@ from promptlift.errors import PromptliftError
 from promptlift.files import read_text
 from promptlift.models import Model
 from promptlift.optimizers import OPTIMIZERS, Preset, SearchLog, preset
+from promptlift.optimizers.cheaper import Cheaper, SteppingDown
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.options import Job, OptimizerOptions
 from promptlift.phrasing import clip
@@ -52,9 +53,18 @@ def plan_arms(
     job: Job, given: Given, dataset: Dataset, models: list[ChosenModel]
 ) -> list[PlannedArm]:
     """The job's arms, the baseline first."""
-    if len(models) > 1 and job.kind != "compare":
-        raise PromptliftError(f"`{job.kind}` takes one --model. `compare` takes several.")
-    arms = [arm for model in models for arm in ArmsOnModel(job, given, dataset, model).arms()]
+    on_models = [ArmsOnModel(job, given, dataset, model) for model in models]
+    if job.kind == "optimize" and job.goal == "cheaper":
+        arms = cheaper_arms(job, [each.to_optimize() for each in on_models])
+    elif job.kind == "benchmark" and job.goal == "cheaper":
+        raise PromptliftError("--goal is for `compare` and `optimize`, which have a baseline.")
+    elif len(models) > 1 and job.kind != "compare":
+        raise PromptliftError(
+            f"`{job.kind}` takes one --model. `compare` takes several, and so does "
+            "`optimize --goal cheaper`."
+        )
+    else:
+        arms = [arm for each in on_models for arm in each.arms()]
     if job.kind == "compare" and len(arms) < 2:
         raise PromptliftError(
             "There is nothing to compare. Add --techniques, --prompt, --program or --model."
@@ -64,6 +74,24 @@ def plan_arms(
         name = arm.name if len(models) == 1 else f"{arm.name}@{arm.model.name}"
         taken[name] += 1
         arm.name = name if taken[name] == 1 else f"{name}-{taken[name]}"
+    return arms
+
+
+def cheaper_arms(job: Job, starts: list[PlannedArm]) -> list[PlannedArm]:
+    """What is shipped, on the first model, and a search for a cheaper program on each model."""
+    baseline, keep = replace(starts[0], name=BASELINE), kept_texts(starts[0].program, job)
+    arms = [baseline]
+    for start in starts:
+        search, *others = searches_from(replace(start, program=frozen(start.program, job)), job)
+        if others or (len(starts) == 1 and search.name != "race"):
+            raise PromptliftError(
+                "--goal cheaper has a search of its own. It takes one --algo, and only to improve "
+                "the prompt for a second, cheaper --model."
+            )
+        optimizer = Cheaper(margin=job.allowed_loss, keep=keep)
+        if start is not starts[0] and search.optimizer:
+            optimizer = SteppingDown(**dict(optimizer), shipped=baseline, improver=search.optimizer)
+        arms.append(replace(search, name=optimizer.optimizer, optimizer=optimizer))
     return arms
 
 
@@ -97,7 +125,7 @@ class ArmsOnModel:
         baseline = replace(first, name=BASELINE)
         return [baseline, *self.prompts[1:], *(held_like(baseline, each) for each in rivals)]
 
-    def _optimize(self) -> list[PlannedArm]:
+    def to_optimize(self) -> PlannedArm:
         start = self._only()
         if start.program.technique == "function":
             raise PromptliftError(
@@ -109,6 +137,10 @@ class ArmsOnModel:
                 f"{start.origin} has no predictor to optimize. Keep each dspy.Predict as an "
                 "attribute of the module."
             )
+        return start
+
+    def _optimize(self) -> list[PlannedArm]:
+        start = self.to_optimize()
         first = (self.prompts or self.saved or self._techniques(["direct"]))[0]
         baseline = replace(first, name=BASELINE)
         beside = self._rivals(self._techniques(self.job.beside))
@@ -156,8 +188,8 @@ def held_like(baseline: PlannedArm, rival: PlannedArm) -> PlannedArm:
     return replace(rival, program=ours.changed(**enforcement))
 
 
-def frozen(program: AnyProgram, job: Job) -> AnyProgram:
-    """The program with each `--keep` text frozen in the instructions that hold it."""
+def kept_texts(program: AnyProgram, job: Job) -> list[str]:
+    texts = []
     for entry in job.keep:
         is_file = "\n" not in entry and os.path.isfile(entry)  # noqa: PTH113 - Path's fails on a long text.
         text = (read_text(Path(entry)) if is_file else entry).strip()
@@ -166,6 +198,13 @@ def frozen(program: AnyProgram, job: Job) -> AnyProgram:
                 f"--keep {clip(entry)!r} is not in the prompt word for word. Copy the text from "
                 "the prompt, or give a file that holds it."
             )
+        texts.append(text)
+    return texts
+
+
+def frozen(program: AnyProgram, job: Job) -> AnyProgram:
+    """The program with each `--keep` text frozen in the instructions that hold it."""
+    for text in kept_texts(program, job):
         for name, instruction in program.instructions.items():
             program = program.keeping(name, [text]) if text in instruction else program
     return program

@@ -9,8 +9,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from promptlift.data import Dataset, Example
+from promptlift.data import Dataset, Example, sample
 from promptlift.errors import PromptliftError
+from promptlift.judging.grader import graded_by
 from promptlift.measure.doubtful import doubtful_gold
 from promptlift.models import Ledger, Model, Reply, Request
 from promptlift.models.call import CapReachedError, ModelError, NoReplyError
@@ -25,14 +26,14 @@ from promptlift.records.recorder import Recorder
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import Store
 from promptlift.records.verdicts import Verification
-from promptlift.running import loading, recording
+from promptlift.running import agreement, loading, recording
 from promptlift.running.arms import PlannedArm, plan_arms
 from promptlift.running.forecast import is_capped, make_forecast
 from promptlift.running.given import Given
 from promptlift.running.judging import Judging
 from promptlift.running.models import answering_models, assisting_model, shared_spec
 from promptlift.running.monitor import Monitor
-from promptlift.running.plan import fit_budgets, make_plan
+from promptlift.running.plan import fit_budgets, make_plan, rows_for_goal
 from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.scoring import Outcomes, Scoring
 from promptlift.running.watcher import Watcher as Watcher
@@ -66,6 +67,10 @@ class Experiment:
         if not isinstance(dataset, Dataset):
             dataset = loading.load_data(job, dataset, given.code)
         dataset = with_named_columns(dataset, given.placeholders)
+        self.unlabelled = dataset if agreement.lacks_gold(job, dataset) else None
+        """The rows as they were given, if the baseline's replies are to stand in for their gold."""
+        if self.unlabelled:
+            dataset = agreement.before_replies(job, dataset)
         self.dataset: Dataset = loading.split_again(dataset) if job.develop else dataset
 
         self.ledger = ledger or Ledger(job.max_calls, job.max_cost)
@@ -84,8 +89,9 @@ class Experiment:
             self.arms = plan_arms(job, given, self.dataset, answering)
             self.rows = self._rows()
             self.scoring = Scoring(job, self.dataset, self.rows, self.arms)
+            helpers = self.proposer, self.judging.grader
             self.forecast = make_forecast(
-                job, self.dataset, self.rows, self.arms, self.proposer, self.judging.grader
+                job, self.dataset, self.rows, self.arms, *helpers, len(self._rows_to_label())
             )
             self.plan = make_plan(
                 [self.forecast],
@@ -94,6 +100,7 @@ class Experiment:
                 model=", ".join(dict.fromkeys(arm.model.name for arm in self.arms)),
                 arms=[arm.name for arm in self.arms],
                 n=len(self.rows),
+                **rows_for_goal(job, self.rows, len(self.arms) - 1),
             )
             for program in given.code:
                 open_own_models(program.attached, self.pool)
@@ -137,6 +144,9 @@ class Experiment:
         with Store(folder) as store:
             store.save(run)
             try:
+                if self.unlabelled:
+                    self._label(self.unlabelled, watcher)
+                    store.save(run := self.blank_run())
                 for arms in self._searches():
                     self._search(arms, watcher)
                 run = self._concluded(run, self._score(store, watcher), store)
@@ -164,6 +174,7 @@ class Experiment:
         if run.judge and run.judge.model.kind != "dspy":
             # So that a check of another model keeps this judge.
             run.job.judge_model = run.job.judge_model or run.judge.model.name
+        run.dataset.labelled_by = self.arms[0].model.name if self.unlabelled else None
         run.cell, run.results = self.cell, list(map(recording.arm_of, self.arms))
         return run
 
@@ -189,6 +200,22 @@ class Experiment:
         )
         return rows
 
+    def _rows_to_label(self) -> list[Example]:
+        train = sample(self.train or (), agreement.MOST_TRAIN_ROWS)
+        return self.rows + train if self.unlabelled else []
+
+    def _label(self, unlabelled: Dataset, watcher: Watcher) -> None:
+        rows, baseline = self._rows_to_label(), self.arms[0]
+        watcher.begin("Asking the baseline for the replies to agree with", len(rows))
+        shipped = baseline.program, self._client(baseline)
+        self.dataset = agreement.with_replies(
+            self.dataset, unlabelled.task, rows, shipped, self.job.repeats, watcher.advance
+        )
+        if self.judging.grader:
+            self.dataset = graded_by(self.dataset, self.judging.grader)
+        self.rows = self._rows()
+        self.scoring = Scoring(self.job, self.dataset, self.rows, self.arms)
+
     def _client(self, arm: PlannedArm) -> Client:
         return Client(arm.model, self.pool, self._send)
 
@@ -207,7 +234,12 @@ class Experiment:
     def _search(self, arms: list[PlannedArm], watcher: Watcher) -> None:
         starts = [Start(arm.program, self._search_for(arm, watcher), arm.optimizer) for arm in arms]
         names = ", ".join(arm.name for arm in arms)
-        watcher.begin(f"Searching: {names}", sum(each.search.budget for each in starts))
+        most = (self.forecast.searches[self.arms.index(arm)][1] for arm in arms)
+        calls = (
+            min(each.search.budget, own or self.plan.budget)
+            for each, own in zip(starts, most, strict=True)
+        )
+        watcher.begin(f"Searching: {names}", sum(calls))
         for arm, found in zip(arms, fit_together(starts, self.cancel), strict=True):
             arm.program = found
 
@@ -217,8 +249,10 @@ class Experiment:
         search = Search(
             self.train,
             self._client(arm),
-            self.proposer or arm.model,
+            self.proposer or self.arms[0].model,
             budget,
+            budget_tokens=self.job.budget_tokens if arm.optimizer else None,
+            budget_cost=self.job.budget_cost if arm.optimizer else None,
             judge=self.judge,
             seed=self.job.seed,
             demos=arm.demos,
@@ -228,7 +262,8 @@ class Experiment:
             on_call=watcher.advance,
         )
         if arm.optimizer and budget < self.job.budget:
-            search.note(f"Its budget shrank from {self.job.budget} to {budget} to fit the cap.")
+            before = f"from {self.job.budget} " * self.plan.calls_capped
+            search.note(f"Its budget shrank {before}to {budget} calls to fit the cap.")
         arm.log = search.log
         return search
 
@@ -260,7 +295,8 @@ class Experiment:
         findings.conclude(run, self.dataset, self.rows, outcomes)
         if run.winner:
             recording.finish(run, self.dataset, self.rows, store)
-            run.doubtful_gold = doubtful_gold(self.dataset, self.rows, outcomes)
+            if not self.unlabelled:
+                run.doubtful_gold = doubtful_gold(self.dataset, self.rows, outcomes)
             run.notes += self.scoring.notes(self.monitor.thinkers)
             if self.left_out:
                 run.notes.append(

@@ -1,10 +1,11 @@
 """What a job needs in calls, tokens and dollars, worked out before any call."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from promptlift.data import Dataset, Example, sample
+from promptlift.errors import PromptliftError
 from promptlift.judging.grader import JudgeGrader
 from promptlift.models import Ledger, Model, estimate_tokens
 from promptlift.options import Job, ModelOptions
@@ -152,12 +153,14 @@ class Forecast:
     is_priced: bool
     are_calls_known: bool
     """False where a user's code decides how many calls a row takes."""
+    labelling: Usage = field(default_factory=Usage)
+    """The baseline's replies that stand in for gold."""
 
     def total(self, budget: int) -> Usage:
         calls = (
             call * (budget if most is None else min(budget, most)) for call, most in self.searches
         )
-        return sum(calls, self.scoring)
+        return sum(calls, self.scoring + self.labelling)
 
     def with_margin(self, budget: int) -> Usage:
         return self.total(budget) + Usage(cost=self.scoring.cost * (COST_MARGIN - 1))
@@ -174,19 +177,25 @@ def make_forecast(
     arms: list[PlannedArm],
     proposer: Model | None,
     judge: JudgeGrader | None,
+    rows_to_label: int,
 ) -> Forecast:
     sampled = sample(rows, ROWS_SAMPLED, 0)
     longest = max(rows, key=lambda row: len(row.input))
     per_row = [(arm, one_row(arm, dataset, sampled, longest)) for arm in arms]
-    helpers = proposer, judge and judge.client and judge.client.model
+    helpers = proposer, judge.client.model if judge and judge.client else None
     models = [*(arm.model for arm in arms), *filter(None, helpers)]
+    if job.budget_cost and (unpriced := [model.name for model in models if not model.price]):
+        raise PromptliftError(
+            f"--budget-cost needs a price, and {unpriced[0]} has none. Give --price, or use "
+            "--budget-tokens."
+        )
     verdict = one_verdict(judge, dataset, sampled, longest)
 
     def search(arm: PlannedArm, row: Usage) -> tuple[Usage, int | None]:
         share = PROPOSAL_SHARE if arm.optimizer else 0
-        proposal = one_call(proposer or arm.model, *PROPOSAL_TOKENS)
+        proposal = one_call(proposer or arms[0].model, *PROPOSAL_TOKENS)
         call = (row + verdict) * ((1 - share) / row.calls) + proposal * share
-        return call, None if arm.optimizer else arm.search_calls(job.budget)
+        return call, calls_within(job, call) if arm.optimizer else arm.search_calls(job.budget)
 
     attempts = len(rows) * job.repeats
     scoring = together((row + verdict) * attempts for _, row in per_row)
@@ -200,7 +209,14 @@ def make_forecast(
         all(m.price for m in models),
         all(isinstance(a.program, Program) for a in arms),
     )
-    return Forecast(scoring, searches, job.budget, is_remote, is_priced, is_known)
+    labelling = per_row[0][1] * rows_to_label
+    return Forecast(scoring, searches, job.budget, is_remote, is_priced, is_known, labelling)
+
+
+def calls_within(job: Job, call: Usage) -> int | None:
+    """About how many such calls a budget in tokens or dollars buys. None if there is neither."""
+    budgets = (job.budget_tokens, call.tokens), (job.budget_cost, call.cost)
+    return min((int(total / each) for total, each in budgets if total and each), default=None)
 
 
 def is_capped(caps: ModelOptions | Ledger) -> bool:

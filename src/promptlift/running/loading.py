@@ -28,6 +28,7 @@ def load_data(
 
         fields["parameters"] = parameters_of(own.attached)
     del fields["judge"]
+    fields["may_lack_gold"] = isinstance(options, Job) and options.goal == "cheaper"
     if judge := judge_named(options):
         fields["metric"] = JudgeGrader.of(judge)
     return Source(graders=fields.pop("grader"), **fields).load(rows)

@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from promptlift.data import Example
 from promptlift.errors import PromptliftError
-from promptlift.options import Job, ModelOptions
+from promptlift.measure.power import DISAGREEMENT, independent_rows, rows_needed
+from promptlift.options import LIFTED_BUDGET, Job, ModelOptions
 from promptlift.running.forecast import COST_MARGIN, Forecast, Usage, is_capped, together
 
 SMALLEST_BUDGET = 5
@@ -24,12 +26,17 @@ class Plan(BaseModel):
     calls: int
     calls_known: bool = True
     """False for a user's own code, whose calls for a row are not known beforehand."""
+    calls_capped: bool = True
+    """False under a budget in tokens or dollars, where a search's calls are an estimate."""
     tokens: int
     cost: float | None
     scoring_calls: int
     scoring_cost: float
     """With `scoring_calls`, what is reserved for the held-out rows."""
     needs_confirmation: bool
+    fewest_rows: int | None = None
+    rows_needed: int | None = None
+    """To show `no worse`: of an arm that scores alike on every row, and of a usual equal one."""
 
 
 def fit_budgets(forecasts: list[Forecast], caps: ModelOptions) -> list[int]:
@@ -57,6 +64,7 @@ def make_plan(
         budget=max(budgets),
         calls=round(total.calls),
         calls_known=all(each.are_calls_known for each in forecasts),
+        calls_capped=all(each.budget < LIFTED_BUDGET for each in forecasts),
         tokens=round(total.tokens),
         cost=total.cost if all(each.is_priced for each in forecasts) else None,
         scoring_calls=round(scoring.calls),
@@ -64,6 +72,17 @@ def make_plan(
         needs_confirmation=not is_capped(caps) and together(remote).is_large,
         **about,
     )
+
+
+def rows_for_goal(job: Job, rows: list[Example], rivals: int) -> dict[str, int]:
+    """The fields of a plan that say how many rows, in groups like these, the verdict takes."""
+    if job.goal != "cheaper":
+        return {}
+    group_size = len(rows) / independent_rows(row.group for row in rows)
+    return {
+        name: round(group_size * rows_needed(job.allowed_loss, disagreement, rivals))
+        for name, disagreement in (("fewest_rows", 0), ("rows_needed", DISAGREEMENT))
+    }
 
 
 def is_over(caps: ModelOptions, need: Usage) -> bool:

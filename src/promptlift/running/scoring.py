@@ -103,9 +103,7 @@ class Scoring:
 
     def _result(self, number: int, outcomes: Outcomes) -> Arm:
         planned, program = self.arms[number], self.arms[number].program
-        arm = recording.arm_of(planned, summarize(self.rows, outcomes, self.dataset, None))
-        costs = [outcome.cost for repeats in outcomes for outcome in repeats]
-        arm.cost_per_example = None if None in costs else sum(filter(None, costs)) / len(costs)
+        arm = recording.arm_of(planned, summarize(self.rows, outcomes, self.dataset))
         arm.served_by = sorted(self.served_by[number] - {""})
         arm.constrained = None  # A user's code formats its own replies.
         if isinstance(program, Program):
