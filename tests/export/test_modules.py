@@ -14,6 +14,7 @@ from toy import on
 import promptlift
 from promptlift import PromptliftError
 from promptlift.export import FORMS, export_files
+from promptlift.models import Reply
 
 PARITY = """
 import dspy
@@ -94,6 +95,31 @@ def test_the_snippet_names_the_adapter(serve, parity):
     with dspy.context(adapter=dspy.JSONAdapter()):
         run = promptlift.benchmark(tickets(4), program=parity, repeats=1, **on(server))
     assert "adapter=dspy.JSONAdapter()" in snippet_of(export_files(run, "dspy"))
+
+
+def test_the_snippet_for_the_embedded_model_sends_what_the_run_sent(monkeypatch):
+    sent = []
+
+    class Engine:
+        identity, concurrency = "stand-in", 1
+
+        def __init__(self, name): ...
+        def close(self): ...
+
+        def send(self, request):
+            sent.append(request._replace(native=None))
+            return Reply("<label>odd</label>")
+
+    monkeypatch.setattr("promptlift.models.embedded.Embedded", Engine)
+    program, options = dspy.Predict("ticket -> label"), {"repeats": 1, "cache": False}
+    run = promptlift.benchmark(
+        tickets(4), program=program, model="local/stand-in", param={"top_p": 0.5}, **options
+    )
+    monkeypatch.setattr(dspy, "configure", lambda **settings: options.update(settings))
+    exec(snippet_of(export_files(run, "dspy")), {})
+    with dspy.context(lm=options["lm"], adapter=options["adapter"]):
+        program(ticket="ticket #0#")
+    assert len(sent) == 5 and sent[-1] in sent[:4]
 
 
 def test_other_forms_of_a_module_and_every_form_of_a_function_are_refused(serve, parity):

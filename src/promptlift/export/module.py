@@ -64,24 +64,19 @@ def configuration(model: ModelRecord, program: UserProgram) -> str:
     temperature = program.temperature if model.settings.get("send_temperature", True) else None
     settings = {"temperature": temperature, "max_tokens": program.max_tokens} | program.params
     name, route = reaching(model)
-    imports, build = ["dspy"], "dspy.LM"
-    arguments = [repr(name), *keywords((route or {}) | settings)]
+    imports, arguments = "dspy", keywords(settings)
     if model.kind == "embedded":
-        imports, build = ["dspy", "promptlift"], "promptlift.lm"
+        imports, build = "dspy, promptlift", f"promptlift.lm({name!r}).copy"
     elif route is None:
-        build, arguments = "your_lm.copy", [*keywords(settings)]
-    elif model.kind in ("compatible", "dspy") and has_address(route):
-        imports = ["os", "dspy"]
-        arguments.append(f"api_key=os.environ.get({KEY_VARIABLE!r}, 'none')")
+        build = "your_lm.copy"
+    else:
+        build, arguments = "dspy.LM", [repr(name), *keywords(route | settings)]
+        if model.kind in ("compatible", "dspy") and has_address(route):
+            imports = "os, dspy"
+            arguments.append(f"api_key=os.environ.get({KEY_VARIABLE!r}, 'none')")
     adapter = ADAPTERS.get(program.adapter, f"{program.adapter}()")
-    lines = [
-        f"import {', '.join(imports)}",
-        f"lm = {build}(",
-        *(f"    {each}," for each in arguments),
-        ")",
-        f"dspy.configure(lm=lm, adapter={adapter})",
-    ]
-    return "\n".join(lines)
+    lines = [f"import {imports}", f"lm = {build}(", *(f"    {each}," for each in arguments), ")"]
+    return "\n".join([*lines, f"dspy.configure(lm=lm, adapter={adapter})"])
 
 
 def reaching(model: ModelRecord) -> tuple[str, dict[str, Any] | None]:
