@@ -61,6 +61,14 @@ def test_only_promptfoo_needs_a_users_grader_and_no_form_runs_it(measure, option
         find_grader("says_even")
 
 
+def test_no_form_needs_the_tools_that_a_technique_ran(measure):
+    Path("tools.py").write_text("import promptlift\n@promptlift.tool\ndef look(at: str): 'Look.'\n")
+    measure(technique="react", tools="tools.py")
+    Path("tools.py").unlink()
+    subprocess.run([sys.executable, "-c", EXPORTS, "promptfoo", "dspy"], check=True)
+    assert "look" in Path("promptfoo/prompt.json").read_text()
+
+
 def test_a_grader_with_no_file_of_its_own_is_refused_by_promptfoo_alone(measure):
     unnamed = measure(metric=lambda output, expected: expected in output)
     in_a_script = measure(metric="mine.py:says_label")

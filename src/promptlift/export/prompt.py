@@ -6,9 +6,8 @@ from typing import Any, Self
 
 from promptlift.data import Dataset
 from promptlift.export.arm import ExportedArm
-from promptlift.export.rows import scored_rows
-from promptlift.measure.runner import predictor
-from promptlift.models import Reply, Request
+from promptlift.export.rows import first_calls, scored_rows
+from promptlift.models import Request
 from promptlift.models.chat import chat_fields, settings_for
 from promptlift.models.ollama_request import ollama_fields
 from promptlift.models.services import always_reasons
@@ -36,8 +35,15 @@ class ExportedPrompt(ExportedArm):
     @cached_property
     def requests(self) -> list[Request]:
         """The first request that the program makes for each row."""
-        predict = predictor(self.program, lambda request: Reply("", "rejected"), self.dataset)
-        return [predict(row, 0).calls[0].request for row in self.dataset]
+        attempts = [Attempt.at(row, self.program) for row in self.dataset]
+        if self.program.is_single_call:
+            return [attempt.request(self.stage) for attempt in attempts]
+        # Only its flow knows these messages, and building that may need the user's own tools.
+        calls = first_calls(self.run, self.run.results.index(self.arm))
+        return [
+            attempt.request(self.program.stages[call.stage])._replace(messages=call.messages)
+            for attempt, call in zip(attempts, calls, strict=True)
+        ]
 
     @cached_property
     def general_request(self) -> Request:

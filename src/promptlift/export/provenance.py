@@ -19,6 +19,8 @@ def origin(exported: ExportedArm) -> str:
         f"{run.dataset.task.metric or run.dataset.headline} on {run.n:,} {rows} of "
         f"{run.dataset.name}, with {arm.model.name}, in run {run.run_id}."
     )
+    if model := run.dataset.labelled_by:
+        figure += f" The rows were labelled by {model}, so that is agreement with its replies."
     if judge := run.judge:
         check = "corrected by people's verdicts" if judge.agreement else "unchecked on this run"
         figure += f" The judge was {judge.model.name}, {check}."

@@ -7,6 +7,7 @@ from promptlift.data import Dataset, Example
 from promptlift.data.chat import labelled
 from promptlift.data.images import Image, ImageReader
 from promptlift.models.messages import images_of
+from promptlift.records.replies import StoredCall
 from promptlift.records.run import Run
 from promptlift.records.store import Store
 
@@ -19,6 +20,11 @@ def scored_rows(run: Run) -> Dataset:
                 sent = sent_images(store, run, position)
                 row.rich_values = {n: with_images(v, sent) for n, v in row.rich_values.items()}
     return Dataset(run.dataset.name, run.dataset.task, with_inputs(rows))
+
+
+def first_calls(run: Run, arm: int) -> list[StoredCall]:
+    with Store(reveal=True) as store:
+        return [store.outcomes(run.run_id, arm, at)[0].calls[0] for at in range(run.n)]
 
 
 def sent_images(store: Store, run: Run, position: int) -> dict[str, str]:

@@ -8,6 +8,7 @@ from promptlift.grids.grid import Grid
 from promptlift.grids.pooling import Pool, PooledArm, at_full_budget
 from promptlift.grids.results import Results
 from promptlift.measure.statistics import Estimate
+from promptlift.options import LIFTED_BUDGET, Job
 from promptlift.report import boards
 from promptlift.report.document import SIGNATURE, Document
 from promptlift.report.grid import tables
@@ -59,9 +60,18 @@ def grid_report(grid: Grid, results: Results) -> Document:
 
 
 def cell_title(cell: Cell) -> str:
-    job = cell.job
-    budget = f", budget {job.budget:,}" if job.kind == "optimize" else ""
-    return f"{cell.test} on {model_name(cell.model)}, seed {job.seed}{budget}"
+    return f"{cell.test} on {model_name(cell.model)}, seed {cell.job.seed}{budget_of(cell.job)}"
+
+
+def budget_of(job: Job) -> str:
+    """The limits of a search, to follow a title."""
+    limits = [
+        job.budget < LIFTED_BUDGET and f"{job.budget:,}",
+        job.budget_tokens and f"{job.budget_tokens:,} tokens",
+        job.budget_cost and f"${job.budget_cost:g}",
+    ]
+    named = " or ".join(limit for limit in limits if isinstance(limit, str)) or f"{job.budget:,}"
+    return f", budget {named}" if job.kind == "optimize" else ""
 
 
 def grouped(pools: Iterable[Pool], key: Callable[[Pool], str]) -> dict[str, list[Pool]]:
@@ -109,14 +119,14 @@ def add_dataset(page: Document, pools: Sequence[Pool]) -> None:
     """One dataset on one model, at each budget."""
     for pool in pools:
         run, seeds = pool.runs[0], ", ".join(str(run.job.seed) for run in pool.runs)
-        budget = f", budget {pool.budget:,}" if run.kind == "optimize" else ""
+        budget = budget_of(run.job)
         page.prose(f"{model_name(pool.model)}{budget}, seed{'s' * (len(pool.runs) > 1)} {seeds}:")
         page.table(*tables.pool_table(pool))
     page.bullets(note for pool in pools for note in notes_of(pool))
     pool = pools[-1]
     if len(pool.arms) > 1:
         points = {name: [(arm.tokens_per_example, arm.quality)] for name, arm in pool.arms.items()}
-        add_points(page, pool, (PER_ROW, "quality"), points)
+        add_points(page, pool, (PER_ROW, pool.runs[0].measure), points)
     if len(pools) > 1:
         by_budget = gain_curves(pools, lambda pool, arm: pool.budget)
         add_points(page, pool, (BUDGET, "held-out gain"), by_budget)
@@ -128,7 +138,7 @@ def notes_of(pool: Pool) -> Iterable[str]:
     yield from pool.runs[-1].notes
     for run in pool.runs:
         given = max((arm.search.budget for arm in run.results if arm.search), default=0)
-        if run.kind == "optimize" and given < pool.budget:
+        if run.kind == "optimize" and given < pool.budget != LIFTED_BUDGET:
             yield f"The budget of {pool.budget:,} shrank to {given:,} to fit the cap."
 
 

@@ -74,7 +74,7 @@ def pool_table(pool: Pool) -> Table:
         pool.arms,
         "Arm",
         {
-            "Quality [95%]": lambda arm: interval(arm.quality),
+            f"{pool.runs[0].measure.capitalize()} [95%]": lambda arm: interval(arm.quality),
             "Gain [95%]": lambda arm: interval(arm.gain, signed=True),
             "Verdict": lambda arm: arm.against_baseline.verdict if arm.against_baseline else ABSENT,
             "Gain by seed": by_seed,
