@@ -223,6 +223,11 @@ class GoalOptions(BudgetOptions):
     def allowed_loss(self) -> float:
         return self.margin or USUAL_MARGIN
 
+    @property
+    def asked_margin(self) -> float | None:
+        """The margin, if the user asks of every arm whether it is no worse."""
+        return self.allowed_loss if self.goal == "cheaper" else self.margin
+
 
 class SearchOptions(GoalOptions):
     budget_tokens: int | None = option(None, "Tokens that each search may use.", ge=1)

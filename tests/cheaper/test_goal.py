@@ -93,6 +93,8 @@ def test_with_no_gold_the_shipped_replies_are_the_reference(serve, tmp_path):
     assert "model-labelled" in shown
     assert "Agreement [95%]" in shown
     assert "Quality" not in shown
+    assert not promptlift.leaderboard()
+    assert "a check needs gold" in cli("check", "--against", "latest").err
 
 
 def test_the_baseline_need_not_agree_with_itself(serve):

@@ -82,6 +82,11 @@ class Check(Experiment):
             raise PromptliftError(f"--floor is {floor:g}, but quality runs from 0 to 1.")
         self.floor = floor
         self.found, self.stored = find_reference(against, arm)
+        if self.stored and self.stored.run.dataset.labelled_by:
+            raise PromptliftError(
+                f"Run {self.stored.run.run_id} measured agreement on rows with no gold, and a "
+                "check needs gold. To compare again, use `compare --goal cheaper`."
+            )
         self.reference: Reference | None = None
         self.notes: list[str] = []
         given = options = as_fields(options)

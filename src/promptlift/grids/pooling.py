@@ -75,12 +75,12 @@ class Pool:
         pairs = product(self.arms[name].conditions, self.arms[other].conditions)
         return next(filter(None, starmap(obstacle, pairs)), None)
 
-    def duel(self, name: str, other: str) -> Comparison | None:
+    def duel(self, name: str, other: str, margin: float | None = None) -> Comparison | None:
         """One arm against another, corrected for its meeting every other arm."""
         if self.obstacle(name, other):
             return None
         mine, theirs = self.arms[name].counts, self.arms[other].counts
-        return compare(mine, theirs, self.groups, len(self.arms) - 1)
+        return compare(mine, theirs, self.groups, len(self.arms) - 1, margin)
 
 
 def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
@@ -100,7 +100,9 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
             pool.arms[seeds[0].name] = PooledArm(list(seeds), conditions, counts, quality)
         baseline, *rivals = pool.arms
         for name in rivals:
-            pool.arms[name].against_baseline = pool.duel(name, baseline)
+            pool.arms[name].against_baseline = pool.duel(
+                name, baseline, pool.runs[0].job.asked_margin
+            )
     return list(pools.values())
 
 

@@ -69,7 +69,7 @@ def leaderboard(dataset: str | Path | None = None) -> list[Board]:
 def boards_of(runs: Iterable[Run], store: Store) -> list[Board]:
     alike: dict[str, list[Run]] = {}
     for run in runs:
-        if run.status == "complete":
+        if run.status == "complete" and run.measure == "quality":
             rows, dataset, job = sorted(store.groups(run.run_id)), run.dataset, run.job
             protocol = (dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases)
             alike.setdefault(digest(sorted_json(protocol)), []).append(run)

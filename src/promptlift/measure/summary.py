@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from promptlift.data import Dataset, Example
 from promptlift.data.example import as_label
@@ -58,6 +58,12 @@ class Figures(BaseModel):
     constrained: bool | None = False
     """A schema was asked for the answer, and the server enforced every one.
     None for a user's module or function, which gives its replies their form itself."""
+
+    @model_validator(mode="after")
+    def _cost_of_format_1(self) -> Self:
+        if self.cost_per_1000 is None and self.cost_per_example is not None:
+            self.cost_per_1000 = 1000 * self.cost_per_example
+        return self
 
 
 def row_scores(rows: Sequence[Repeats]) -> list[float]:

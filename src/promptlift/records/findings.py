@@ -49,8 +49,7 @@ def choose_winner(run: Run) -> Arm:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
         arm.payback = savings.payback(run, arm)
         # Unasked, `no worse` is said only where it is news.
-        is_asked = job.goal == "cheaper" or job.margin
-        if arm.verdict and arm.gain and (is_asked or savings.is_much_cheaper(run, arm)):
+        if arm.verdict and arm.gain and (job.asked_margin or savings.is_much_cheaper(run, arm)):
             arm.verdict = Comparison.of(arm.gain, job.allowed_loss).verdict
     if job.goal == "cheaper":
         winner = savings.cheapest_that_holds(run) or run.results[0]

@@ -15,7 +15,9 @@ from promptlift.records.store import ROW_TABLES, Store
 
 BATCH = 1000
 EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
-to_json = json.JSONEncoder(default=lambda value: to_jsonable_python(value, fallback=str)).encode
+to_json = json.JSONEncoder(
+    default=lambda value: to_jsonable_python(value, fallback=str, bytes_mode="base64")
+).encode
 
 
 def stored(row: Example) -> str:

@@ -7,7 +7,7 @@ from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.phrasing import counted
 from promptlift.programs import AnyProgram, Program
-from promptlift.records.findings import ranked, standing
+from promptlift.records.findings import quality_of, ranked, standing
 from promptlift.records.run import Arm, Run
 from promptlift.records.savings import HOLDING, cost_share
 from promptlift.records.store import StoredOutcome
@@ -21,6 +21,7 @@ from promptlift.report.wording import (
     dollars,
     forecast,
     interval,
+    model_name,
     number,
     rows_lacking,
     spending,
@@ -275,8 +276,8 @@ def show_runs(screen: Screen, runs: Sequence[Run]) -> None:
     screen.table(
         ["Run", "Kind", "Dataset", "Model", "Winner", "Quality"],
         (
-            [run.run_id, run.kind, run.dataset.name, run.results[0].model.name]
-            + ([run.winner, interval(run.arm().quality)] if run.winner else [run.status, ABSENT])
+            [run.run_id, run.kind, run.dataset.name, model_name(run.results[0].model.name)]
+            + ([run.winner, number(quality_of(run.arm()))] if run.winner else [run.status, ABSENT])
             for run in runs
         ),
     )

@@ -37,6 +37,7 @@ from promptlift.running.plan import fit_budgets, make_plan, rows_for_goal
 from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.scoring import Outcomes, Scoring
 from promptlift.running.watcher import Watcher as Watcher
+from promptlift.yaml_files import is_yaml
 
 RETRY_MARGIN = 2
 
@@ -246,6 +247,7 @@ class Experiment:
     def _search_for(self, arm: PlannedArm, watcher: Watcher) -> Search:
         assert self.train is not None
         budget = arm.search_calls(self.plan.budget)
+        has_own_task = bool(self.job.task) or is_yaml(self.job.dataset)
         search = Search(
             self.train,
             self._client(arm),
@@ -257,7 +259,7 @@ class Experiment:
             seed=self.job.seed,
             demos=arm.demos,
             static=arm.static,
-            adds_only=arm.program.technique in ("prompt", "module") or bool(self.job.task),
+            adds_only=arm.program.technique in ("prompt", "module") or has_own_task,
             must_stop=lambda: self._reserve_is_reached(search.calls_growth(arm.program)),
             on_call=watcher.advance,
         )
@@ -296,7 +298,10 @@ class Experiment:
         if run.winner:
             recording.finish(run, self.dataset, self.rows, store)
             if not self.unlabelled:
-                run.doubtful_gold = doubtful_gold(self.dataset, self.rows, outcomes)
+                # An optimizer that changed nothing is no second opinion.
+                keys = ((arm.model.name, arm.program.model_dump_json()) for arm in self.arms)
+                distinct = dict(zip(keys, outcomes, strict=True))
+                run.doubtful_gold = doubtful_gold(self.dataset, self.rows, list(distinct.values()))
             run.notes += self.scoring.notes(self.monitor.thinkers)
             if self.left_out:
                 run.notes.append(
