@@ -75,3 +75,11 @@ def test_train_rows_reveal_their_wrong_labels_and_a_rare_label_stays(tickets):
     train = train_side(promptlift.load_dataset(tickets))
     left_out = {row.id for row in train} - {row.id for row in without_doubtful_gold(train)}
     assert left_out == {"t3", "t50"}
+
+
+def test_a_wrong_label_is_never_a_demo(tickets, serve):
+    options = {"technique": "retrieved-few-shot", "repeats": 1, **on(serve(errs_on_tens))}
+    arm = promptlift.benchmark(tickets, **options).arm()
+    shown = {number_in(each["input"]) for each in arm.program.demo_values}
+    assert shown == set(range(60)) - MISLABELLED
+    assert "left out 2 train rows" in arm.search.notes[0]

@@ -282,3 +282,15 @@ def test_a_loaded_program_works_inside_a_users_module(loaded, serve):
     server = serve(lambda body: parity(int(body["messages"][-1]["content"].split("#")[-2])))
     run = promptlift.benchmark(letters(10), program=Outer(), repeats=2, **on(server))
     assert (run.arm().quality.value, run.calls, len(server.requests)) == (1, 40, 40)
+
+
+@pytest.mark.parametrize(("model", "key"), [("claude-x", "explanation"), ("other", "reasoning")])
+def test_claude_is_asked_for_an_explanation_and_not_its_reasoning(tmp_path, serve, model, key):
+    server = serve(lambda body: json.dumps({key: "It ends so.", "answer": {"label": "even"}}))
+    options = {"technique": "chain-of-draft", "limit": 10, "repeats": 1}
+    options |= {"model": model, "base_url": server.url}
+    run = promptlift.benchmark(parity_file(tmp_path), **options)
+    sent = server.requests[0]
+    assert list(sent["response_format"]["json_schema"]["schema"]["properties"]) == [key, "answer"]
+    assert f'under "{key}"' in sent["messages"][0]["content"]
+    assert 0 < run.arm().quality.value < 1

@@ -139,5 +139,11 @@ def _test_calls(tree: ast.Module) -> Iterator[tuple[str, str]]:
 
 
 def _test_functions(scope: ast.Module | ast.ClassDef) -> list[str]:
+    for node in scope.body:
+        if isinstance(node, ast.AsyncFunctionDef) and node.name.startswith("test"):
+            raise PromptliftError(
+                f"The test {node.name} is async, and the sandbox has no event loop. Make it a "
+                "plain function, or take it out."
+            )
     functions = (node for node in scope.body if isinstance(node, ast.FunctionDef))
     return [function.name for function in functions if function.name.startswith("test")]

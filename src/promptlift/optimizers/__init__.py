@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
+from promptlift.measure.doubtful import without_doubtful_gold
 from promptlift.measure.threads import for_each
 from promptlift.optimizers.preparation import lacks_demos, prepare
 from promptlift.optimizers.presets import OPTIMIZERS, Optimizer, Preset, preset
 from promptlift.optimizers.quiet import quiet
 from promptlift.optimizers.rewriting import sentences_lacking
 from promptlift.optimizers.search import BudgetSpent, Search, SearchLog
+from promptlift.phrasing import counted
 from promptlift.programs import AnyProgram, Program
 from promptlift.programs.shown import fingerprints_of
 
@@ -44,6 +46,7 @@ def fit_together(starts: Sequence[Start], stop_all: Callable[[], None]) -> list[
 def fit(start: Start, optimizer: Optimizer | None) -> AnyProgram:
     """The best program, which records the rows that it was fitted on."""
     program, search, chosen = start
+    given, search.train = search.train, without_doubtful_gold(search.train)
     prepared = program
     if isinstance(program, Program) and lacks_demos(program):
         prepared = prepare(program, search)
@@ -55,8 +58,10 @@ def fit(start: Start, optimizer: Optimizer | None) -> AnyProgram:
             best = optimizer(prepared, search)
         if best == prepared and not chosen.explains_itself:
             search.note(search.why_unchanged())
+    if left_out := len(given) - len(search.train):
+        search.note(f"It left out {counted(left_out, 'train row')} whose gold is probably wrong.")
     if best == program:
         return program
     pairs = ((text, best.instructions[name]) for name, text in program.instructions.items())
     search.log.removed = [sentence for pair in pairs for sentence in sentences_lacking(*pair)]
-    return best.changed(fitted_on=sorted({*program.fitted_on, *fingerprints_of(search.train)}))
+    return best.changed(fitted_on=sorted({*program.fitted_on, *fingerprints_of(given)}))

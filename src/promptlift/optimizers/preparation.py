@@ -117,8 +117,8 @@ class Collector:
         result = Result(without_reasoning(reply.text), [])
         agrees = Assessor(search.train, search.judge)(row, result).quality
         if agrees and reply.finish == "stop":
-            as_json = bool(search.train.schema_for(row))
-            worked = with_reasoning(reasoning_of(reply.text), gold, as_json)
+            key = self.program.reasoning_key if search.train.schema_for(row) else None
+            worked = with_reasoning(reasoning_of(reply.text), gold, key)
             self.keep(row, Demo(values=attempt.row, reply=worked))
 
 

@@ -101,7 +101,7 @@ class Attempt:
         elif stage.spans:
             schema = labelling_schema(plain_text(values["input"]), stage.spans)
         elif schema and stage.gives == "reasoned answer":
-            schema = with_reasoning_field(schema)
+            schema = with_reasoning_field(schema, program.reasoning_key)
         shown = vars(stage)
         if count := stage.retrieve:
             demos = nearest_demos(stage.demos, values["input"], count, self.group, array_index_of)

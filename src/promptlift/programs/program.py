@@ -12,7 +12,7 @@ from promptlift.files import errors_about
 from promptlift.grading import check_options
 from promptlift.programs.base import BaseProgram, holding
 from promptlift.programs.contrast import faulty
-from promptlift.programs.reasoning import reasoning_of
+from promptlift.programs.reasoning import ReasoningKey, format_request, reasoning_of
 from promptlift.programs.render import PLACEHOLDER, fill, placeholders_in
 from promptlift.yaml_files import read_yaml
 
@@ -139,6 +139,8 @@ class Program(BaseProgram):
     answer_schema: dict[str, Any] | None = None
     enforce_schema: bool = True
     """Whether answers are held to `answer_schema`, or to a row's own schema."""
+    reasoning_key: ReasoningKey = "reasoning"
+    """Where a reasoned answer that is held to a schema has its reasoning."""
     headline: str = "exact_match"
     labels: list[Any] | None = None
     """With `headline`, how a flow reads answers where there is no dataset to say."""
@@ -201,6 +203,10 @@ class Program(BaseProgram):
     def with_texts(self, change: Callable[[str], str]) -> Self:
         stages = {name: stage.with_texts(change) for name, stage in self.stages.items()}
         return self.changed(stages=stages)
+
+    def reasoning_under(self, key: ReasoningKey) -> Self:
+        old, new = format_request(True, self.reasoning_key), format_request(True, key)
+        return self.with_texts(lambda text: text.replace(old, new)).changed(reasoning_key=key)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

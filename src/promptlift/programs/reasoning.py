@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, Literal
 
 from promptlift.data.example import as_text
 from promptlift.data.schemas import closed_object
@@ -11,37 +11,39 @@ from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.values import canonical_text
 
 ANSWER_MARKER = re.compile(r"^[\W_]*(?:final )?answer[*_]*:[*_]*", re.IGNORECASE | re.MULTILINE)
+ReasoningKey = Literal["reasoning", "explanation"]
+ASKED_FOR = {"reasoning": "your reasoning", "explanation": "a short explanation"}
 
 
-def format_request(has_schema: bool) -> str:
+def format_request(has_schema: bool, key: ReasoningKey = "reasoning") -> str:
     if has_schema:
-        return 'Reply as JSON: your reasoning under "reasoning", then the answer under "answer".'
+        return f'Reply as JSON: {ASKED_FOR[key]} under "{key}", then the answer under "answer".'
     return 'End with a line that starts with "Answer:" and gives only the answer.'
 
 
-def with_reasoning_field(schema: dict[str, Any]) -> dict[str, Any]:
+def with_reasoning_field(schema: dict[str, Any], key: ReasoningKey) -> dict[str, Any]:
     # References count from the root, so definitions move up to the new one.
     definitions: dict[str, Any] = {
-        key: schema[key] for key in ("$defs", "definitions") if key in schema
+        name: schema[name] for name in ("$defs", "definitions") if name in schema
     }
-    answer = {key: value for key, value in schema.items() if key not in {*definitions, "$schema"}}
-    return closed_object({"reasoning": {"type": "string"}, "answer": answer}) | definitions
+    answer = {name: part for name, part in schema.items() if name not in {*definitions, "$schema"}}
+    return closed_object({key: {"type": "string"}, "answer": answer}) | definitions
 
 
-def with_reasoning(reasoning: str, answer: str, as_json: bool) -> str:
-    """A reply in the form that `format_request` asks for."""
-    if not as_json:
+def with_reasoning(reasoning: str, answer: str, key: ReasoningKey | None) -> str:
+    """A reply in the form that `format_request` asks for: JSON, if there is a key."""
+    if not key:
         return f"{reasoning}\nAnswer: {answer}"
     data = parse_json(answer)
-    reply = {"reasoning": reasoning, "answer": answer if data is MISSING else data}
+    reply = {key: reasoning, "answer": answer if data is MISSING else data}
     return json.dumps(reply, ensure_ascii=False)
 
 
 def reasoning_of(reply: str) -> str:
     """The reasoning alone. A bare answer has none."""
     reading = ParsedReply(reply)
-    if isinstance(reading.data, dict) and reading.data.keys() >= {"reasoning", "answer"}:
-        return canonical_text(reading.data["reasoning"]).strip()
+    if key := _reasoning_key(reading.data):
+        return canonical_text(reading.data[key]).strip()
     markers = list(ANSWER_MARKER.finditer(reading.text))
     if markers:
         return reading.text[: markers[-1].start()].strip()
@@ -51,8 +53,11 @@ def reasoning_of(reply: str) -> str:
 def without_reasoning(reply: str) -> str:
     """The answer alone, as a stage without reasoning would have written it."""
     reading = ParsedReply(reply)
-    data = reading.data
-    if isinstance(data, dict) and data.keys() >= {"reasoning", "answer"}:
-        answer = data["answer"]
-        return as_text(answer)
+    if _reasoning_key(reading.data):
+        return as_text(reading.data["answer"])
     return ANSWER_MARKER.split(reading.text)[-1].strip()
+
+
+def _reasoning_key(data: Any) -> str | None:
+    has_answer = isinstance(data, dict) and "answer" in data
+    return next((key for key in ASKED_FOR if key in data), None) if has_answer else None

@@ -87,8 +87,9 @@ def finish(run: Run, dataset: Dataset, rows: list[Example], store: Store) -> Non
     run.picks = count_uses(store, dataset.held_out, None if run.kind == "benchmark" else contest)
     run.constant_score = dataset.constant_score_on(rows)
     run.notes = [*judge_notes(run), *findings.caveats(run, dataset, rows)]
+    given = [arm.program for arm in run.results if not arm.program.fitted_on]
     for arm in run.results:
         if dataset.private and arm.program.fitted_on:
-            arm.quotes_a_row = privacy.quotes_a_row(arm.program, dataset)
+            arm.quotes_a_row = privacy.quotes_a_row(arm.program, dataset, given)
     run.status = "complete"
     store.save_programs(run)

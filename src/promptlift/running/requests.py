@@ -36,6 +36,10 @@ def ready_to_send(
         limit = limit or reply_limit(dataset, chosen.model, is_told_to_think)
     program = program.changed(temperature=temperature, max_tokens=limit, params=settings)
     if isinstance(program, Program):
+        is_saved = own_limit is not None
+        if "claude" in chosen.model.name.lower() and not is_saved:
+            # Claude may refuse a schema that asks for its reasoning.
+            program = program.reasoning_under("explanation")
         return with_tools(program, given, dataset, chosen.model)
     from promptlift.programs.user_inputs import check_inputs
 

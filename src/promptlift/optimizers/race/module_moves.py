@@ -34,7 +34,8 @@ class ModuleMoves:
         moves = []
         if rules := "\n".join(conventions(self.search.train, self.rows, failed)):
             name, instruction = list(leader.instructions.items())[-1]
-            noted = leader.with_instruction(name, added_to(instruction, rules, []))
+            instruction = added_to(instruction, rules, leader.keep.get(name, []))
+            noted = leader.with_instruction(name, instruction)
             moves.append(Candidate(f"rules read off the gold, for `{name}`", noted))
         if self.search.demos:
             moves += self.from_gold(leader, self.count, [row for row, _ in failed])

@@ -132,7 +132,8 @@ class Moves:
         is_plain = stage.gives == "answer" and not stage.calls_tools
         if program.technique != "direct" or not self.search.demos or not is_plain:
             return []
-        cue = f"Work it out step by step. {format_request(bool(program.answer_schema))}"
+        form = format_request(bool(program.answer_schema), program.reasoning_key)
+        cue = f"Work it out step by step. {form}"
         changes = {"instruction": f"{stage.instruction}\n\n{cue}", "gives": "reasoned answer"}
         stage = stage.model_copy(update=changes).showing([])
         return [Candidate("reasoning before the answer", with_answering(program, stage))]
