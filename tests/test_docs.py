@@ -1,50 +1,213 @@
 """The manual's examples run, its commands exist, and its links lead somewhere."""
 
+import csv
+import inspect
+import json
 import os
 import re
-import shlex
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from toy import cli
+import typer
+from judges import is_judged, part, ruling
+
+import promptlift
+from promptlift.cli.commands import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-@pytest.mark.parametrize(
-    ("page", "written"),
-    [("tutorial.md", "winner/program.yaml"), ("extending.md", "two-demos.yaml")],
-)
-def test_a_walk_through_runs_as_written(page, written, tmp_path, serve):
-    ollama = serve(lambda body: '{"people": [], "places": []}' if "format" in body else "billing")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"OLLAMA_HOST": ollama.host, "PATH": path}
-    for language, code in BLOCK.findall((ROOT / "docs" / page).read_text(encoding="utf-8")):
-        command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+def text_of(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def server(serve):
+    """It stands in for Ollama and for OpenAI. Each test gives it a script."""
+    return serve(None)
+
+
+@pytest.fixture
+def follow(server, tmp_path, monkeypatch):
+    """Runs a text's blocks in order, the Python ones in one session, and gives what they print."""
+    monkeypatch.chdir(tmp_path)
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "OLLAMA_HOST": server.host,
+        "OPENAI_API_BASE": server.url,
+        "OPENAI_API_KEY": "scripted",
+        "DSPY_CACHEDIR": str(tmp_path / "dspy-cache"),
+    }
+
+    def run(text):
+        steps = (
+            code if language == "python" else f"subprocess.run(['sh', '-ec', {code!r}], check=True)"
+            for language, code in BLOCK.findall(text)
+            if language in ("python", "sh")
         )
-        assert done.returncode == 0, code + done.stderr
-    assert (tmp_path / written).exists()
-    assert ollama.requests
+        Path("reader.py").write_text("\n".join(["import subprocess", *steps]), encoding="utf-8")
+        done = subprocess.run(
+            [sys.executable, "-u", "reader.py"], env=environment, capture_output=True, text=True
+        )
+        Path("/tmp/howto-out").open("a").write(done.stdout + "\nSTDERR\n" + done.stderr)  # DEBUG
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def runs_in_order():
+    return promptlift.runs()[::-1]
+
+
+@cache
+def teams():
+    return {row.input: row.expected for row in promptlift.load_dataset("support-classification")}
+
+
+def ticket_in(body):
+    """The bundled ticket that a request asks about, if any."""
+    return next((each for each in teams() if each in body["messages"][-1]["content"]), None)
+
+
+def has_demos(body):
+    return len(body["messages"]) > 2
+
+
+def test_improve_a_prompt(follow, server):
+    server.script = lambda body: teams().get(ticket_in(body), "") if has_demos(body) else "billing"
+    printed = follow(text_of("how-to/improve-a-prompt.md"))
+    measured, searched, again = runs_in_order()
+    assert measured.arm().quality.value == 0.25
+    assert (searched.arm().verdict, searched.arm().quality.value) == ("better", 1)
+    assert (again.calls, again.conclusion) == (0, searched.conclusion)
+    assert "race 1.0 better" in printed
+    *exported, _ = json.loads(Path("winner/messages.json").read_text(encoding="utf-8"))
+    assert exported == server.requests[-1]["messages"][:-1]
+
+
+def triage(body):
+    """It passes a ticket on as the request, and routes that rightly once it is shown a demo."""
+    system, ticket = body["messages"][0]["content"], ticket_in(body)
+    if system.startswith("Is this ticket"):
+        return teams()[ticket]
+    if "<team>" not in system:
+        return f"<request>{ticket}</request>"
+    return f"<team>{teams().get(ticket, 'billing') if has_demos(body) else 'account'}</team>"
+
+
+def test_optimize_a_dspy_program(follow, server):
+    server.script = triage
+    printed = follow(text_of("how-to/optimize-a-dspy-program.md"))
+    runs = runs_in_order()
+    assert [(run.winner, run.arm().quality.value) for run in runs] == [
+        ("bootstrap", 1),
+        ("bootstrap", 1),
+        ("BootstrapFewShot", 1),
+        ("route", 1),
+    ]
+    assert printed.splitlines().count("billing") == 2  # From the winner, and from its export.
+    assert json.loads(Path("from-the-command-line/program.json").read_bytes())["route"]["demos"]
+
+
+def summaries(body):
+    """The new prompt only pads its replies, and the judge falls for that."""
+    if is_judged(body):
+        return ruling("at length" in part(body, "reply"))
+    is_new = "Keep every name" in body["messages"][0]["content"]
+    return "Something happened, told at length." if is_new else "Something happened."
+
+
+def pass_every_reply(file):
+    with file.open(encoding="utf-8-sig", newline="") as text:
+        header, *lines = csv.reader(text)
+    with file.open("w", encoding="utf-8", newline="") as text:
+        csv.writer(text).writerows([header, *([*line[:-1], "pass"] for line in lines)])
+
+
+def test_judge_open_answers(follow, server):
+    server.script = summaries
+    before, after = text_of("how-to/judge-open-answers.md").split("Give your own verdicts\n")
+    assert "unchecked" in follow(before)
+    assert promptlift.load_run().winner == "new"
+    pass_every_reply(Path("verdicts.csv"))
+    follow(after)
+    corrected, _, again = runs_in_order()
+    assert (corrected.winner, corrected.judge.agreement.agreement.value) == ("old", 0.5)
+    assert again.judge.model.name == "openai/gpt-4o"
+
+
+def knows_the_named_teams(body):
+    team = teams()[ticket_in(body)]
+    return team if team in body["messages"][0]["content"] else "billing"
+
+
+def test_gate_a_build(follow, server):
+    server.script = knows_the_named_teams
+    assert "The check exited with 1." in follow(text_of("how-to/gate-a-build.md"))
+    assert len(server.requests) == 4 * 100 * 3
+    reference = Path("reference.json").read_text(encoding="utf-8")
+    assert not any(ticket in reference for ticket in teams())
+    report = ElementTree.parse("junit.xml")
+    assert report.findall(".//testcase") and not report.findall(".//failure")
+    assert Path("summary.md").read_text(encoding="utf-8")
+
+
+def test_extending(follow, server):
+    server.script = lambda body: '{"people": [], "places": []}'
+    follow(text_of("extending.md"))
+    measured, compared, preset, own = runs_in_order()
+    assert measured.dataset.headline == "names_everyone"
+    assert promptlift.worst_rows(measured)[0][1].reason.startswith("Missing: ")
+    assert list(compared.arm("quote-first").program.stages) == ["quotes", "answer"]
+    assert len(preset.results[1].program.answering.demos) == 2
+    assert own.arm("AskForCare").program.answering.instruction.endswith("Copy each name exactly.")
+
+
+def test_every_how_to_is_followed_here():
+    for page in ROOT.glob("docs/how-to/*.md"):
+        assert f"test_{page.stem.replace('-', '_')}" in globals()
+
+
+def flags_of(command):
+    return {"--help"}.union(*(each.opts + each.secondary_opts for each in command.params))
+
+
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][\w-]*", text))
+
+
+@cache
+def commands():
+    """The flags of each command, by its name, such as `runs show`."""
+    found = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        found[name] = flags_of(command)
+        for second, inner in getattr(command, "commands", {}).items():
+            found[f"{name} {second}"] = flags_of(inner)
+    return found
 
 
 @each_page
 def test_every_command_and_flag_exists(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    for _, code in BLOCK.findall(text):
-        for line in re.findall(r"(?:^|bin/)promptlift (.*)", code, re.MULTILINE):
-            words = shlex.split(line, comments=True)
-            shown = cli(*words[: 2 if words[1:2] == ["show"] else 1], "--help")
-            assert shown.code == 0, line
-            assert {word for word in words if word.startswith("--")} <= set(
-                re.findall(r"--[\w-]+", shown.out)
-            )
+    spans = re.findall(r"`([^`]+)`", BLOCK.sub("", text))
+    typed = [code for language, code in BLOCK.findall(text) if language in ("sh", "")]
+    for line in [*spans, *"".join(typed).splitlines()]:
+        call = re.search(r"(?:^|bin/)promptlift ([a-z][\w-]*(?: show)?)([^|&#]*)", line)
+        named = call or re.fullmatch(r"([a-z][\w-]*(?: show)?)( .*)", line, re.DOTALL)
+        if call or (named and named[1] in commands()):
+            assert named[1] in commands(), line
+            assert flags_in(named[2]) <= commands()[named[1]], line
+        elif line.startswith("--"):
+            assert flags_in(line) <= set().union(*commands().values()), line
 
 
 @each_page
