@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import pytest
 import typer
 from judges import is_judged, part, ruling
+from scripted import Raw
 
 import promptlift
 from promptlift.cli.commands import app
@@ -26,6 +27,10 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 def text_of(page):
     return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 @pytest.fixture
@@ -56,7 +61,6 @@ def follow(server, tmp_path, monkeypatch):
         done = subprocess.run(
             [sys.executable, "-u", "reader.py"], env=environment, capture_output=True, text=True
         )
-        Path("/tmp/howto-out").open("a").write(done.stdout + "\nSTDERR\n" + done.stderr)  # DEBUG
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -95,12 +99,22 @@ def test_improve_a_prompt(follow, server):
 
 def triage(body):
     """It passes a ticket on as the request, and routes that rightly once it is shown a demo."""
+    if "input" in body:
+        return in_responses_api(triage, body)
     system, ticket = body["messages"][0]["content"], ticket_in(body)
     if system.startswith("Is this ticket"):
         return teams()[ticket]
     if "<team>" not in system:
         return f"<request>{ticket}</request>"
     return f"<team>{teams().get(ticket, 'billing') if has_demos(body) else 'account'}</team>"
+
+
+def in_responses_api(script, body):
+    """A `dspy.LM` asks OpenAI by that API."""
+    texts = [body.get("instructions"), *(turn["content"][0]["text"] for turn in body["input"])]
+    reply = script({"messages": [{"content": text} for text in texts if text]})
+    message = {"type": "message", "content": [{"type": "output_text", "text": reply}]}
+    return Raw(body={"status": "completed", "output": [message]})
 
 
 def test_optimize_a_dspy_program(follow, server):
@@ -111,7 +125,7 @@ def test_optimize_a_dspy_program(follow, server):
         ("bootstrap", 1),
         ("bootstrap", 1),
         ("BootstrapFewShot", 1),
-        ("route", 1),
+        ("baseline", 1),
     ]
     assert printed.splitlines().count("billing") == 2  # From the winner, and from its export.
     assert json.loads(Path("from-the-command-line/program.json").read_bytes())["route"]["demos"]
@@ -139,8 +153,9 @@ def test_judge_open_answers(follow, server):
     assert promptlift.load_run().winner == "new"
     pass_every_reply(Path("verdicts.csv"))
     follow(after)
-    corrected, _, again = runs_in_order()
-    assert (corrected.winner, corrected.judge.agreement.agreement.value) == ("old", 0.5)
+    corrected, tuned, again = runs_in_order()
+    assert tuned.arm("baseline").quality.value == 0.5
+    assert (corrected.winner, corrected.judge.agreement.agreement.value) == ("baseline", 0.5)
     assert again.judge.model.name == "openai/gpt-4o"
 
 
@@ -176,6 +191,37 @@ def test_every_how_to_is_followed_here():
         assert f"test_{page.stem.replace('-', '_')}" in globals()
 
 
+def parameters_of(function):
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name for each in parameters if each.kind is not each.VAR_KEYWORD}
+
+
+@cache
+def reference():
+    """The text under each heading of the reference, by the heading's anchor."""
+    sections = re.findall(r"^#+ (.*)\n((?:(?!#).*\n)*)", text_of("reference.md"), re.MULTILINE)
+    return {anchor_of(heading): text for heading, text in sections}
+
+
+def listed_in(section):
+    """The names in the first column of a section's tables."""
+    cells = re.findall(r"^\| (.*?) \|", reference()[section], re.MULTILINE)
+    return set(re.findall(r"`(\w+)", "".join(cells)))
+
+
+@pytest.mark.parametrize("name", promptlift.__all__)
+def test_the_reference_lists_every_public_name_with_just_its_keywords(name):
+    public, listed = getattr(promptlift, name), listed_in(name.lower())
+    if inspect.isfunction(public):
+        shared = re.findall(r"\(#([\w-]+-keywords)\)", reference()[name])
+        taken = parameters_of(public)
+        if name == "load_dataset":  # It hands these on as `**options`.
+            taken |= {"grader", "schema", "sheet", "header_row"}
+        assert listed.union(*map(listed_in, shared)) == taken
+    elif not issubclass(public, Exception):
+        assert parameters_of(public) <= listed
+
+
 def flags_of(command):
     return {"--help"}.union(*(each.opts + each.secondary_opts for each in command.params))
 
@@ -200,6 +246,8 @@ def test_every_command_and_flag_exists(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
     spans = re.findall(r"`([^`]+)`", BLOCK.sub("", text))
     typed = [code for language, code in BLOCK.findall(text) if language in ("sh", "")]
+    scripts = [ROOT / name for name in set(re.findall(r"benchmarks/[\w/]+\.py", text))]
+    known = set().union(*commands().values(), *(flags_in(each.read_text()) for each in scripts))
     for line in [*spans, *"".join(typed).splitlines()]:
         call = re.search(r"(?:^|bin/)promptlift ([a-z][\w-]*(?: show)?)([^|&#]*)", line)
         named = call or re.fullmatch(r"([a-z][\w-]*(?: show)?)( .*)", line, re.DOTALL)
@@ -207,7 +255,7 @@ def test_every_command_and_flag_exists(page):
             assert named[1] in commands(), line
             assert flags_in(named[2]) <= commands()[named[1]], line
         elif line.startswith("--"):
-            assert flags_in(line) <= set().union(*commands().values()), line
+            assert flags_in(line) <= known, line
 
 
 @each_page
@@ -219,6 +267,4 @@ def test_every_link_leads_somewhere(page):
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
-            ]
+            assert anchor in list(map(anchor_of, headings)), f"{target}#{anchor}"
