@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 import pytest
 import typer
 from judges import is_judged, part, ruling
-from scripted import Raw
+from scripted import Raw, completion
+from toy import on
 
 import promptlift
 from promptlift.cli.commands import app
@@ -104,9 +105,9 @@ def triage(body):
     system, ticket = body["messages"][0]["content"], ticket_in(body)
     if system.startswith("Is this ticket"):
         return teams()[ticket]
-    if "<team>" not in system:
+    if "<label>" not in system:
         return f"<request>{ticket}</request>"
-    return f"<team>{teams().get(ticket, 'billing') if has_demos(body) else 'account'}</team>"
+    return f"<label>{teams().get(ticket, 'billing') if has_demos(body) else 'account'}</label>"
 
 
 def in_responses_api(script, body):
@@ -173,6 +174,24 @@ def test_gate_a_build(follow, server):
     report = ElementTree.parse("junit.xml")
     assert report.findall(".//testcase") and not report.findall(".//failure")
     assert Path("summary.md").read_text(encoding="utf-8")
+
+
+def billed_by_length(body):
+    return completion(knows_the_named_teams(body), usage=(len(str(body["messages"])) // 4, 1))
+
+
+def test_cut_the_bill(follow, server):
+    server.script = billed_by_length
+    printed = follow(text_of("how-to/cut-the-bill.md"))
+    plan = promptlift.estimate("optimize", "support-classification", goal="cheaper", **on(server))
+    assert plan.n < plan.fewest_rows and str(plan.fewest_rows) in printed
+    shortened, stepped_down = runs_in_order()
+    assert (shortened.arm().verdict, stepped_down.arm().verdict) == ("no worse", "no worse")
+    costs = [arm.cost_per_1000 for arm in (stepped_down.arm(), *shortened.results[::-1])]
+    assert costs == sorted(set(costs))
+    system, _ = json.loads(Path("cheaper/messages.json").read_bytes())
+    assert system["content"].startswith("Route the ticket") and "offices" not in system["content"]
+    assert "gpt-4o-mini" in Path("cheaper/messages.md").read_text(encoding="utf-8")
 
 
 def test_extending(follow, server):
@@ -246,7 +265,7 @@ def test_every_command_and_flag_exists(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
     spans = re.findall(r"`([^`]+)`", BLOCK.sub("", text))
     typed = [code for language, code in BLOCK.findall(text) if language in ("sh", "")]
-    scripts = [ROOT / name for name in set(re.findall(r"benchmarks/[\w/]+\.py", text))]
+    scripts = ROOT.glob("benchmarks/**/*.py") if "benchmarks" in text else ()
     known = set().union(*commands().values(), *(flags_in(each.read_text()) for each in scripts))
     for line in [*spans, *"".join(typed).splitlines()]:
         call = re.search(r"(?:^|bin/)promptlift ([a-z][\w-]*(?: show)?)([^|&#]*)", line)
