@@ -33,7 +33,7 @@ def test_a_judge_gives_the_quality_and_its_calls_are_counted_apart(tmp_path, ser
     assert run.arm().tokens_per_example == 15
     assert promptlift.worst_rows(run)[0][1].reason == "The judge fails it: It is as it is."
     assert "unchecked" in run.notes[0] and "also the model under test" in run.notes[1]
-    again = measure(tmp_path, server)
+    again = measure(tmp_path, server, max_calls=0)
     assert (again.calls, again.judge.cached) == (0, 40)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from statistics import fmean
 
 from promptlift.data import Dataset, Example, sample
@@ -128,17 +129,24 @@ def thinking_tokens(arm: PlannedArm) -> int:
     return min(tokens, arm.program.max_tokens or tokens) if effort or arm.model.thinks else 0
 
 
-def uncached_attempts(arm: PlannedArm, job: Job, rows: list[Example]) -> int:
-    """Only the requests of a fixed single call are known ahead, and can be looked up."""
-    program = arm.program
+def uncached(
+    arm: PlannedArm, job: Job, rows: list[Example], judge: JudgeGrader | None
+) -> tuple[int, int]:
+    """How many attempts, and how many verdicts on them, the cache lacks.
+
+    Only the requests of a fixed single call are known ahead, and can be looked up.
+    """
+    program, attempts = arm.program, len(rows) * job.repeats
     may_change = job.kind == "optimize" or job.paraphrases or arm.needs_train_rows
     if may_change or not (isinstance(program, Program) and program.is_single_call):
-        return len(rows) * job.repeats
-    stage = program.answering
-    attempts = (
-        Attempt.at(row, program, repeat=repeat) for row in rows for repeat in range(job.repeats)
-    )
-    return sum(not arm.model.cached(a.request(stage)) for a in attempts)
+        return attempts, attempts
+    answered = judged = 0
+    for row, repeat in product(rows, range(job.repeats)):
+        request = Attempt.at(row, program, repeat=repeat).request(program.answering)
+        if reply := arm.model.peek(request):
+            answered += 1
+            judged += bool(judge and judge.is_free(row, reply))
+    return attempts - answered, attempts - judged
 
 
 @dataclass
@@ -202,8 +210,8 @@ def make_forecast(
     is_remote = any(model.remote for model in models)
     decides_something = is_capped(models[0].ledger) or (is_remote and scoring.is_large)
     if decides_something or len(rows) <= ROWS_LOOKED_UP:
-        uncached = (row * uncached_attempts(arm, job, rows) for arm, row in per_row)
-        scoring = together(uncached) + verdict * (len(arms) * attempts)
+        lacking = ((row, *uncached(arm, job, rows, judge)) for arm, row in per_row)
+        scoring = together(row * replies + verdict * verdicts for row, replies, verdicts in lacking)
     searches = [search(arm, row) for arm, row in per_row]
     is_priced, is_known = (
         all(m.price for m in models),
