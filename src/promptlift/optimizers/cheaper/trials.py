@@ -13,6 +13,8 @@ from promptlift.programs import AnyProgram
 BATCH_ROWS = 12
 CLEAR_ERRORS = 2
 """A loss that is so many standard errors beyond the margin ends a trial early."""
+NOISE_ERRORS = 1.5
+"""A loss of up to so many standard errors may be noise."""
 FEWEST_LOST_ROWS = 12
 """A trial that fails goes on until it has so many, as they show what the candidate lacks."""
 
@@ -52,7 +54,7 @@ class Trials:
             if len(lost) >= FEWEST_LOST_ROWS and -gain - CLEAR_ERRORS * error > self.margin:
                 break
         # Held-out rows could never show that a loss of nearly the margin is under it.
-        allowed = min(self.margin, max(self.margin / 2, error))
+        allowed = min(self.margin, max(self.margin / 2, NOISE_ERRORS * error))
         lost.sort(key=lambda each: each.candidate - each.shipped)
         return Trial(-gain <= allowed + 1e-9, gain, outcomes, lost)
 
