@@ -156,6 +156,7 @@ def check(
         with progress() as watcher:
             result = planned.result(watcher)
     outputs.write(result)
+    result.run = Run.of(result.run, [arm.program for arm in planned.arms])
     return result
 
 
@@ -231,7 +232,7 @@ def load_run(run_id: str = "latest") -> Run:
 
 
 def worst_rows(
-    run: Run, arm: str | None = None, count: int = 5
+    run: Run | str, arm: str | None = None, count: int = 5
 ) -> list[tuple[Example, StoredOutcome]]:
     """The lowest-scoring rows of an arm, or of the winner. A private dataset shows none.
 
@@ -239,6 +240,7 @@ def worst_rows(
         >>> for row, outcome in promptlift.worst_rows(run):
         ...     print(row.input, outcome.reason)
     """
+    run = load_run(run) if isinstance(run, str) else run
     with Store() as store:
         return store.worst(run, run.arm(arm), count)
 
@@ -291,6 +293,8 @@ def lm(
     from promptlift.options import ModelOptions
     from promptlift.running.models import shared_spec
 
+    if not isinstance(model, str | None):
+        raise PromptliftError("`lm` takes a model's name. Pass a dspy.LM to a run, as `model=`.")
     chosen = ModelOptions.of(**options)
     spec = shared_spec(chosen).model_copy(update={"name": model})
     gateway = Model(spec, Ledger(chosen.max_calls, chosen.max_cost))

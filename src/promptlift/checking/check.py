@@ -56,6 +56,10 @@ class CheckResult(BaseModel):
     def passed(self) -> bool:
         return all(criterion.passed for criterion in self.criteria)
 
+    def __bool__(self) -> bool:
+        """So that `assert promptlift.check(...)` can fail."""
+        return self.passed
+
     def save(self, path: Path) -> None:
         """Write these scores as the reference of later checks."""
         Reference.of(RunArm(self.run, self.run.arm())).save(path)

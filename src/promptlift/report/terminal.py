@@ -49,7 +49,8 @@ def show_setting(screen: Screen, experiment: Experiment) -> None:
         f"held-out rows, {grading if unlabelled else f'graded by {dataset.headline}'}"
     )
     if dataset.about.public and dataset.about.licence:
-        screen.prose(f"Licence: {dataset.about.licence}. Paper: {dataset.about.paper}", "dim")
+        paper = f" Paper: {dataset.about.paper}" if dataset.about.paper else ""
+        screen.prose(f"Licence: {dataset.about.licence}.{paper}", "dim")
     for line in inferences(experiment):
         screen.prose(f"Inferred: {line}", "dim")
     for problem in () if unlabelled else dataset.problems:
@@ -65,6 +66,8 @@ def inferences(experiment: Experiment) -> list[str]:
     texts = [text for arm in experiment.arms for text in arm.program.texts]
     is_sent = any(dataset.task.instruction in text for text in texts)
     lines = [line for line in dataset.inferred if is_sent or not line.startswith(INSTRUCTIONS)]
+    if not any(getattr(arm.program, "enforce_schema", False) for arm in experiment.arms):
+        lines = [line for line in lines if not line.startswith("Answer schema")]
     if is_sent and any(line.startswith(INSTRUCTIONS[0]) for line in lines):
         return list(map(without_spelling, lines))
     has_labels = any(line.startswith("Labels:") for line in lines)
