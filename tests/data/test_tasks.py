@@ -131,6 +131,14 @@ def test_a_users_grader_leads_and_the_source_reloads(load, tmp_path):
     assert again.content_hash == dataset.content_hash
 
 
+def test_a_task_file_never_runs_python(load, tmp_path):
+    (tmp_path / "a.csv").write_text("input,expected\nIs it?,yes\n")
+    (tmp_path / "m.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\ndef m(output): ...")
+    with pytest.raises(PromptliftError, match="never runs Python"):
+        load(f"rows: a.csv\nmetric: {tmp_path}/m.py:m", "task.yaml")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_task_file(load, tmp_path):
     (tmp_path / "a.csv").write_text("q,a,note\nIs it?,yes,x\nIs it not?,no,y\n")
     text = "rows: a.csv\ninput: q\nexpected: a\nlabels: [yes, no]\ninstruction: Say.\nprivate: true"

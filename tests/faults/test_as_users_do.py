@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from scripted import error
-from toy import cli, flags, on, parity, parity_file, teachable, ticket, write_rows
+from toy import cli, flags, label, on, parity, parity_file, teachable, ticket, write_rows
 
 import promptlift
 from promptlift import PromptliftError
@@ -26,14 +26,14 @@ def last_number(body):
 def test_arms_that_were_not_held_alike_get_no_verdict(tmp_path, serve):
     def script(body):
         if body["model"] == "strict":
-            return parity(ticket(body))
+            return label(parity(ticket(body)))
         return error(400, "response_format is unavailable") if "response_format" in body else "Hm."
 
     rows, options = parity_file(tmp_path), {"model": ["loose", "strict"], "repeats": 1}
     run = promptlift.compare(rows, base_url=serve(script).url, **options)
     assert (run.winner, run.results[1].verdict) == ("baseline@loose", None)
     assert cli("report", "latest", "--out", tmp_path / "report.html").code == 0
-    assert "no verdict" in run.conclusion
+    assert "No verdict" in run.conclusion
     assert any("--prompt" in note for note in run.notes)
     alike = promptlift.compare(rows, base_url=serve(script).url, prompt_text="Label.", **options)
     assert alike.winner == "baseline@strict"

@@ -264,3 +264,10 @@ def test_a_notebook_gets_a_frame_a_short_repr_and_html(code, serve):
     assert (len(frame), set(frame.repeat), frame.tokens.sum()) == (16, {1, 2}, run.tokens)
     assert len(repr(run)) < 250 and run.conclusion in repr(run)
     assert "baseline" in run._repr_html_()
+
+
+def test_what_is_not_a_program_says_how_to_give_one(code, serve):
+    code.Parity().save("state.json")
+    for program, advice in [("state.json", "call its `load`"), ("mine:Parity", "FILE.py:NAME")]:
+        with pytest.raises(PromptliftError, match=advice):
+            promptlift.benchmark(tickets(4), program=program, **on(serve(teachable)))

@@ -108,6 +108,10 @@ class Source(BaseModel):
 
     def _build(self, name: str, rows: Any, file: TaskFile) -> Dataset:
         metric = self.metric or file.task.get("metric")
+        if not self.metric and metric and usercode.split_reference(metric)[0]:
+            raise PromptliftError(
+                f"{self.dataset}: a task file never runs Python. Give {metric} as --metric."
+            )
         entries = [metric, *self.graders] if metric else self.graders
         named = grading.resolve_graders(entries)
         given = self._task_fields(file, list(named), metric)

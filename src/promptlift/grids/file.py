@@ -46,7 +46,8 @@ class Settings(BaseModel):
         list[Annotated[OptimizerOptions, named_by("algo")]], BeforeValidator(in_a_list)
     ] = []
     seeds: Numbers = [0]
-    budgets: Numbers = [Job.model_fields["budget"].default]
+    budgets: Numbers = []
+    """With none, a budget in tokens or dollars takes the place of the one in calls."""
     metrics: Annotated[Names, Field(min_length=1)] = ["quality"]
 
     @model_validator(mode="before")
@@ -96,7 +97,8 @@ class Test(Settings):
             arms["beside"] = self.techniques
         elif self.techniques or has_rivals:
             arms = {"kind": "compare", "technique": job.technique + self.techniques}
-        budgets = self.budgets if self.optimizers else [max(self.budgets)]
+        given = self.budgets or [job.budget]
+        budgets = given if self.optimizers else [max(given)]
         models = [[name] for name in dict.fromkeys(self.models)] or [[]]
         for model, seed, budget in product(models, dict.fromkeys(self.seeds), sorted(set(budgets))):
             place = {"model": model, "seed": seed, "budget": budget, "sample_seed": self.seeds[0]}
@@ -131,7 +133,7 @@ class ExperimentFile(Settings):
             raise ValueError(f"groups: {min(odd)} must be both in `datasets` and in one group")
         if not self.datasets:
             raise ValueError("datasets: name at least one")
-        cells = sum(len(t.models or [1]) * len(t.seeds) * len(t.budgets) for t in self.tests)
+        cells = sum(len(t.models or [1]) * len(t.seeds) * len(t.budgets or [1]) for t in self.tests)
         if cells > MOST_CELLS:
             raise ValueError(f"it has over {MOST_CELLS:,} cells. Split it into several files")
         return self

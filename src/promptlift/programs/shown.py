@@ -52,14 +52,14 @@ def fingerprints_of(dataset: Dataset) -> set[str]:
 
 
 def identifying_texts(row: Example, columns: list[str]) -> list[str]:
-    return [row.input, *(text for name in columns if (text := row.inputs.get(name)))]
+    return [row.input, *(text for name in columns if (text := row.variables.get(name)))]
 
 
 def telling_columns(dataset: Dataset) -> list[str]:
     """Of several inputs, those that tell a row from the others, as a language would not."""
     rows = dataset.examples
     names = rows[0].inputs if len(rows[0].inputs) > 1 else ()
-    distinct = {name: {str(row.inputs.get(name)) for row in rows} for name in names}
+    distinct = {name: {row.variables.get(name) for row in rows} for name in names}
     return [name for name, own in distinct.items() if len(own) >= DISTINCT_SHARE * len(rows)]
 
 
