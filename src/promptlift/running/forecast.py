@@ -91,10 +91,11 @@ def one_verdict(
 
 def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example) -> Usage:
     answer = answer_size(dataset, rows)
-    demo = fmean(size(row.input) for row in rows) + answer
     program, thinking = arm.program, thinking_tokens(arm)
     if isinstance(program, UserProgram):
-        return users_row(program, arm, demo, answer + thinking)
+        columns = fmean(size(str(row.columns or row.input)) for row in rows)
+        return users_row(program, arm, columns, answer + thinking)
+    demo = fmean(size(row.input) for row in rows) + answer
     attempts = [Attempt.at(row, program) for row in rows]
     longest = Attempt.at(longest_row, program)
     need, earlier = Usage(), 0.0
