@@ -111,7 +111,7 @@ def test_a_trial_uses_a_few_train_rows_and_stores_no_run(client, serve, tmp_path
     form = entries(client.get(f"/new/{key}")) | filled(client, server, dataset=key, repeats=3)
     form |= {"kind": "compare", "prompt_text": "Bad", "rival_text": "Good", "metric": "macro_f1"}
     page = words(client.post("/try", data=form))
-    assert re.search(r"Tried on 5 train rows .* odd 0.00 even Expected .* 1.00 odd", page)
+    assert re.search(r"odd 0.00 even Expected .* 1.00 odd .*Tried on 5 train rows", page)
     assert len(server.requests) == 10
     assert max(map(ticket, server.requests)) < 60
     assert promptlift.runs() == []

@@ -92,7 +92,7 @@ def test_rows_are_filtered_and_paged(client, run):
 def test_a_row_shows_each_reply_its_reason_and_the_messages(client, run):
     listed = client.get("/runs/latest/rows?show=unstable").text
     page = words(client.get(re.search(r'href="(/runs/[^"]*/rows/\d+)', listed)[1]))
-    assert "Input ticket #61# Gold odd baseline 0.00 Repeat" in page
+    assert "Input ticket #61# Gold odd baseline 0.00 Repeats 1, 2 even" in page
     assert 'Repeat 1 0.00 even Expected "odd"' in page
     assert "system New user ticket #61# reply (stop) odd" in page
 

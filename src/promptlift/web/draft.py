@@ -35,6 +35,7 @@ class Draft:
         self.plan: Plan | None = None
         self.trial: Trial | None = None
         self.error: str | None = None
+        self.is_trying = False
         if self.is_upload:
             form.private = uploads.find(form.dataset).keep_private(form.private)
         self._read(guess_columns)
@@ -48,6 +49,7 @@ class Draft:
                 self.plan = experiment.plan
 
     def try_out(self) -> None:
+        self.is_trying = True
         if self.dataset is not None:
             with self._noting_errors():
                 self.trial = try_prompts(self.form, self.dataset)
