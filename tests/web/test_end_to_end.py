@@ -52,7 +52,9 @@ def check_exports(client, tmp_path, run, sent, send_body):
 
     for form, name in (("text", "prompt.txt"), ("messages", "messages.json")):
         prompt = exported(client, form, tmp_path) / name
-        again = promptlift.benchmark(run.job.dataset, prompt=prompt, repeats=1, max_tokens=4, **model)
+        again = promptlift.benchmark(
+            run.job.dataset, prompt=prompt, repeats=1, max_tokens=4, **model
+        )
         assert again.arm().quality == run.arm().quality
         check_sent()
         with Store() as store:
@@ -70,7 +72,9 @@ def check_exports(client, tmp_path, run, sent, send_body):
     folder = exported(client, "promptfoo", tmp_path)
     hooks = runpy.run_path(folder / "hooks.py")
     settings = {"config": {"temperature": 0.0, "max_tokens": 4}}
-    for test, outcome in zip(json.loads((folder / "tests.json").read_text()), outcomes, strict=True):
+    for test, outcome in zip(
+        json.loads((folder / "tests.json").read_text()), outcomes, strict=True
+    ):
         reply = hooks["call_api"](json.dumps(outcome.calls[0].messages), settings, test)
         graded = hooks["get_assert"](reply["output"], test | {"providerResponse": reply})
         assert (graded["score"], graded["reason"]) == (outcome.quality, outcome.reason)

@@ -35,6 +35,14 @@ def test_an_ambiguous_file_is_a_question_with_buttons(client):
     assert "Rows 20" in words(chosen)
 
 
+def test_a_nested_field_can_be_ticked(client):
+    rows = [{"data": {"said": f"t{n}"}, "marks": [{"as": n % 2}], "at": n} for n in range(9)]
+    key = upload(client, json.dumps(rows), "rows.json")
+    assert 'name="expected" value="marks.0.as"' in client.get(f"/new/{key}").text
+    ticked = {"dataset": key, "input": "data.said", "expected": "marks.0.as"}
+    assert "Rows 9" in words(client.post("/check", data=ticked))
+
+
 def test_another_header_row_brings_other_columns(client):
     form = entries(client.get(f"/new/{upload(client)}"))
     page = client.post("/check", data=form | {"header_row": 0})
@@ -130,3 +138,27 @@ def test_a_trial_keeps_to_the_caps(client, serve):
     assert "too small" in alert(client.post("/try", data=filled(client, server, max_calls=2)))
     assert "Set a cap" in alert(client.post("/try", data=filled(client, server, price="9e6")))
     assert server.requests == []
+
+
+def test_a_cheaper_model_is_found_on_rows_with_no_gold(client, serve):
+    key = upload(client, "input\n" + "".join(f"ticket #{n}#\n" for n in range(60)))
+    server = serve(lambda body: parity(ticket(body)))
+    form = entries(client.get(f"/new/{key}")) | filled(client, server, dataset=key, kind="compare")
+    form |= {"model_name": "large, small", "price": "10,10; 1,1", "prompt_text": "Say."}
+    estimate = words(client.post("/estimate", data=form | {"goal": "cheaper"}))
+    assert re.search(r"have no gold.* cannot show .* widen “Margin”", estimate)
+
+    run = ended(client, start(client, form | {"goal": "cheaper", "margin": "0.3"}))
+    assert (run.winner, run.arm().verdict) == ("baseline@small", "no worse")
+    page = client.get("/runs/latest")
+    assert "Cost per 1k rows $0.0150 0.10× the baseline's" in words(page)
+    assert "Agreement against cost per 1k rows" in words(page)
+    assert '<line class="floor" x2="100%" y1="30.00%"' in page.text
+    assert "Model-labelled gold" in words(client.get("/runs/latest/rows"))
+    assert "baseline@small is no worse" in words(client.get("/"))
+    again = entries(client.get("/runs/latest/edit"))
+    assert (again["goal"], again["margin"], again["price"]) == (
+        ["cheaper"],
+        ["0.3"],
+        ["10,10; 1,1"],
+    )

@@ -9,15 +9,25 @@ from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS, is_label_metric
 from promptlift.judging.judge import FRAME, RUBRICS
 from promptlift.optimizers import OPTIMIZERS
+from promptlift.options import LIFTED_BUDGET
 from promptlift.programs import Program, technique_names
 from promptlift.programs.library import expand_techniques
 from promptlift.programs.prompts import INPUT_TURN
 from promptlift.records.run import Arm, Run
 from promptlift.web import uploads
-from promptlift.web.form import OF_ONE_LABEL, SETTINGS, RunForm, default
+from promptlift.web.form import BUDGETS, OF_ONE_LABEL, SETTINGS, RunForm, default
 
-AS_THEY_ARE = {"kind", "input", "expected", "enforce_schema", "static", "paraphrases", "develop"}
-AS_TEXT = (*SETTINGS, "sheet", "header_row", "group", "task", "budget")
+AS_THEY_ARE = {
+    "kind",
+    "goal",
+    "input",
+    "expected",
+    "enforce_schema",
+    "static",
+    "paraphrases",
+    "develop",
+}
+AS_TEXT = (*SETTINGS, "sheet", "header_row", "group", "task", "margin", *BUDGETS)
 MODELS = ("proposer_model", "judge_model")
 NOT_ON_THE_PAGE = {
     "program": "its program",
@@ -37,23 +47,23 @@ class Again:
     def __init__(self, run: Run) -> None:
         self.run, self.job = run, run.job
         self.left_out = [what for name, what in NOT_ON_THE_PAGE.items() if getattr(run.job, name)]
-        job, typed = run.job, run.job.model_dump(include={*AS_TEXT, *MODELS}, exclude_none=True)
-        self.form = RunForm(
-            dataset=self._dataset(),
-            private=run.dataset.private,
-            labels=", ".join(job.labels),
-            keep="\n\n".join(text.strip() for text in job.keep),
-            no_demos=not job.demos,
-            algo=self._known(OPTIMIZERS if "all" in job.algo else job.algo, OPTIMIZERS, "optimizer")
-            or default("algo"),
-            **job.model_dump(include=AS_THEY_ARE),
-            **{name: str(value).removesuffix(".0") for name, value in typed.items()},
-            **self._grading()
+        self.form = RunForm.model_validate(
+            {"dataset": self._dataset(), "private": run.dataset.private}
+            | self.job.model_dump(include=AS_THEY_ARE)
+            | self._typed()
+            | self._grading()
             | self._judge()
             | self._prompts()
             | self._techniques()
-            | self._model(),
+            | self._search()
+            | self._model()
         )
+
+    def _typed(self) -> dict[str, str]:
+        values = self.job.model_dump(include={*AS_TEXT, *MODELS}, exclude_none=True)
+        if self.job.budget == LIFTED_BUDGET:
+            del values["budget"]
+        return {name: str(value) for name, value in values.items()}
 
     def _dataset(self) -> str:
         """A file that a command read becomes an upload, so that an upload's guards hold for it."""
@@ -74,7 +84,8 @@ class Again:
         return kept
 
     def _grading(self) -> dict[str, str]:
-        fields = {"grader": "".join(self._known(self.job.grader, GRADERS, "grader", most=1))}
+        grader = "".join(self._known(self.job.grader, GRADERS, "grader", most=1))
+        fields = {"grader": grader, "labels": ", ".join(self.job.labels)}
         name, _, label = (metric := self.job.metric or "").partition(":")
         if metric and not is_label_metric(metric):
             name = "".join(self._known([metric], GRADERS, "metric"))
@@ -102,6 +113,14 @@ class Again:
         return (
             {"techniques": names} if self.job.kind == "compare" else {"technique": "".join(names)}
         )
+
+    def _search(self) -> dict[str, str | bool | list[str]]:
+        job, texts = self.job, self.run.results[0].program.texts
+        algo = self._known(OPTIMIZERS if "all" in job.algo else job.algo, OPTIMIZERS, "optimizer")
+        keep = [text for text in map(str.strip, job.keep) if any(text in own for own in texts)]
+        self.left_out += ["its file of text to keep"] * (len(keep) < len(job.keep))
+        kept = "\n\n".join(keep)
+        return {"algo": algo or default("algo"), "keep": kept, "no_demos": not job.demos}
 
     def _model(self) -> dict[str, str]:
         names = ", ".join(dict.fromkeys(arm.model.name for arm in self.run.results))

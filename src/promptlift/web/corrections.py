@@ -99,7 +99,7 @@ def corrected_file(store: Store, run: Run, corrections: Corrections) -> tuple[st
             )
         record[column] = like(record[column], answer, is_for_spreadsheet=bool(table.delimiter))
     if table.delimiter:
-        return f"{path.stem}-corrected{path.suffix.lower()}", as_delimited(table)
+        return f"{path.stem}-corrected{path.suffix.lower()}", as_delimited(table, table.delimiter)
     lines = (to_json(record) + "\n" for _, record in table.rows)
     return f"{path.stem}-corrected.jsonl", "".join(lines).encode(errors="replace")
 
@@ -115,9 +115,9 @@ def like(old: Any, answer: str, *, is_for_spreadsheet: bool) -> Any:
     return answer if (value := parse_json(answer)) is None else value
 
 
-def as_delimited(table: Table) -> bytes:
+def as_delimited(table: Table, delimiter: str) -> bytes:
     text = io.StringIO()
-    writer = csv.DictWriter(text, table.columns, delimiter=table.delimiter, extrasaction="ignore")
+    writer = csv.DictWriter(text, table.columns, delimiter=delimiter, extrasaction="ignore")
     if table.header_line:
         writer.writeheader()
     writer.writerows(record for _, record in table.rows)

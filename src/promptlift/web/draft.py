@@ -7,14 +7,16 @@ from functools import cached_property
 from pathlib import Path
 
 from promptlift.data import AmbiguousData, Choice, Dataset, Preview, preview
+from promptlift.data.table import leaves
 from promptlift.errors import PromptliftError
 from promptlift.grading import GRADERS
 from promptlift.measure.power import detectable_gain
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset
-from promptlift.options import Job, listed
+from promptlift.options import listed
 from promptlift.programs import template
 from promptlift.programs.library import techniques_for
+from promptlift.running.agreement import lacks_gold
 from promptlift.running.background import JobQueue
 from promptlift.running.experiment import Experiment
 from promptlift.running.loading import load_data, rows_to_score
@@ -24,6 +26,8 @@ from promptlift.web.form import RunForm
 from promptlift.web.trial import ROWS, Trial, try_prompts
 
 FIRST_ROWS = 5
+MOST_PATHS = 20
+"""Of the fields inside a row, such as `data.text`, that are offered as columns."""
 TICKS = {"input": "the column that the model reads", "expected": "the column of right answers"}
 
 
@@ -66,13 +70,16 @@ class Draft:
         self.dataset: Dataset | None = None
         self.data_error: str | None = None
         self.choices: list[Choice] = []
+        self.lacks_gold = False
         self.table = Preview([], [], {})
         try:
             if self.is_upload:
                 self.table = preview(self.source, FIRST_ROWS, **self.form.table_options())
                 self._tick(guess_columns)
-            dataset = load_data(self.form.data_options())
-            rows_to_score(Job(dataset=self.source), dataset, [], held_out=False)
+            dataset = load_data(job := self.form.data_job())
+            self.lacks_gold = lacks_gold(job, dataset)
+            if not self.lacks_gold:
+                rows_to_score(job, dataset, [], held_out=False)  # It refuses a set that has none.
             self.dataset = dataset
         except AmbiguousData as doubt:
             self.choices = doubt.choices
@@ -130,7 +137,9 @@ class Draft:
             {"sheet", "header_row"} & c.options.keys() for c in self.choices
         ):
             return []
-        return list(dict.fromkeys(self.table.columns + self.form.input + self.form.expected))
+        cells = (cell for row in self.table.rows[:1] for cell in row.items())
+        nested = [path for column, cell in cells for path in leaves(cell, column)][:MOST_PATHS]
+        return list(dict.fromkeys(self.table.columns + nested + self.form.input + self.form.expected))
 
     @cached_property
     def first_rows(self) -> Preview:

@@ -1,7 +1,8 @@
 """The form of a new run, and the only jobs that it can ask for."""
 
 import re
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
@@ -19,6 +20,7 @@ SETTINGS = (
     *("max_calls", "max_cost"),
 )
 """Each is passed on as it was typed."""
+BUDGETS = ("budget", "budget_tokens", "budget_cost")
 OF_ONE_FILE = {"input", "expected", "group", "sheet", "header_row", "private", "paraphrases"}
 OF_ONE_LABEL = ("recall", "precision")
 
@@ -52,13 +54,17 @@ class RunForm(BaseModel):
     judge_model: str = ""
 
     kind: Kind = "optimize"
+    goal: Literal["quality", "cheaper"] = "quality"
+    margin: str = ""
     prompt_text: str = ""
     rival_text: str = ""
     enforce_schema: bool = False
     technique: str = ""
     techniques: list[str] = []
     algo: list[str] = []
-    budget: str = str(default("budget"))
+    budget: str = ""
+    budget_tokens: str = ""
+    budget_cost: str = ""
     proposer_model: str = ""
     keep: str = ""
     static: bool = False
@@ -97,7 +103,7 @@ class RunForm(BaseModel):
         """The same entries for other data, less those that describe one file."""
         if dataset == self.dataset:
             return self
-        return type(self)(**self.model_dump(exclude=OF_ONE_FILE) | {"dataset": dataset})
+        return self.model_validate(self.model_dump(exclude=OF_ONE_FILE) | {"dataset": dataset})
 
     def table_options(self) -> dict[str, Any]:
         """Where in its file the table is."""
@@ -105,8 +111,10 @@ class RunForm(BaseModel):
         options = DataOptions.of(dataset=self.dataset, private=self.private, **place)
         return options.model_dump(include={*place, "private"})
 
-    def data_options(self) -> DataOptions:
-        return DataOptions.of(
+    def data_job(self) -> Job:
+        """As much of the job as bears on how its rows are read."""
+        return Job.of(
+            goal=None if self.kind == "benchmark" else self.goal,
             dataset=uploads.locate(self.dataset),
             input=self.input,
             expected=self.expected,
@@ -120,9 +128,13 @@ class RunForm(BaseModel):
         )
 
     def job(self) -> Job:
-        settings = {name: getattr(self, name).strip() or None for name in SETTINGS}
-        options = self._program() | self._model() | self._search() | settings
-        return Job.of(kind=self.kind, develop=self.develop, **dict(self.data_options()), **options)
+        data = self.data_job().model_dump(exclude_unset=True)
+        margin = {} if self.kind == "benchmark" else self._typed(["margin"])
+        options = self._program() | self._model() | self._search() | self._typed(SETTINGS) | margin
+        return Job.of(kind=self.kind, develop=self.develop, **data, **options)
+
+    def _typed(self, names: Iterable[str]) -> dict[str, str | None]:
+        return {name: getattr(self, name).strip() or None for name in names}
 
     def _metric(self) -> str:
         if self.metric not in OF_ONE_LABEL:
@@ -173,7 +185,7 @@ class RunForm(BaseModel):
         passages = filter(str.strip, re.split(r"\n\s*\n", self.keep))
         return {
             "algo": algo,
-            "budget": self.budget.strip() or None,
+            **self._typed(BUDGETS),
             "proposer_model": proposer,
             "keep": list(map(allowed.only_text, passages)),
             "static": self.static,

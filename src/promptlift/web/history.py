@@ -18,9 +18,10 @@ PAGE_SIZE = 50
 SUMMARIES = """
 SELECT id, created,
     json_extract(record, '$.kind', '$.dataset.name', '$.dataset.private', '$.winner', '$.calls',
-        '$.cost', '$.job.send_key'),
-    (SELECT json_group_array(json_extract(value, '$.name', '$.model.name', '$.quality', '$.gain'))
-        FROM json_each(record, '$.results'))
+        '$.cost', '$.job.send_key', '$.dataset.labelled_by'),
+    (SELECT json_group_array(
+        json_extract(value, '$.name', '$.model.name', '$.verdict', '$.quality', '$.gain')
+    ) FROM json_each(record, '$.results'))
 FROM runs ORDER BY created DESC
 """
 
@@ -28,12 +29,13 @@ FROM runs ORDER BY created DESC
 class ArmSummary(NamedTuple):
     name: str
     model: str
+    verdict: str | None
     quality: Estimate | None
     gain: Estimate | None
 
     @classmethod
-    def of(cls, name: str, model: str, *figures: dict[str, Any] | None) -> "ArmSummary":
-        return cls(name, model, *(Estimate(**each) if each else None for each in figures))
+    def of(cls, name: str, model: str, verdict: str | None, *figures: Any) -> "ArmSummary":
+        return cls(name, model, verdict, *(Estimate(**each) if each else None for each in figures))
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Summary:
     calls: int
     cost: float | None
     is_from_command: bool
+    labelled_by: str | None
 
     @property
     def winner(self) -> ArmSummary | None:

@@ -31,7 +31,7 @@ def try_prompts(form: RunForm, dataset: Dataset) -> Trial:
         raise PromptliftError("The dataset is private, so its rows and replies are not shown.")
     if not dataset.train:
         raise PromptliftError("There are no train rows to try it on, and the others stay unseen.")
-    plain = {"technique": "", "techniques": [], "repeats": "1", "limit": ""}
+    plain = {"technique": "", "techniques": [], "repeats": "1", "limit": "", "goal": "quality"}
     plain |= {"kind": "compare" if form.kind == "compare" else "benchmark"}
     job = form.model_copy(update=plain | {"paraphrases": False, "develop": False}).job()
     if len(job.prompt_text) < 2 and len(job.model) < 2:
@@ -64,7 +64,7 @@ def run_in_time(experiment: Experiment, in_flight: InFlight, folder: Path) -> Ru
             experiment.cancel()
             in_flight.give_up()
 
-    timer = Timer(PATIENCE_SECONDS, give_up)
+    timer = Timer(experiment.job.timeout or PATIENCE_SECONDS, give_up)
     timer.start()
     try:
         run = experiment.run(folder=folder)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from promptlift.measure.statistics import Comparison
 from promptlift.records.findings import quality_of
-from promptlift.records.run import Arm
+from promptlift.records.run import Arm, Run
+from promptlift.records.savings import cost_of, is_priced
 from promptlift.report.axis import Axis
 
 SHADES = 5
@@ -59,7 +60,11 @@ class Point:
     x: float
     y: float
     """From the top."""
+    is_efficient: bool = True
     placing: Placing | None = None
+
+    def beats(self, other: "Point") -> bool:
+        return (self.x, self.y) != (other.x, other.y) and self.x <= other.x and self.y <= other.y
 
     @property
     def label(self) -> str:
@@ -75,14 +80,17 @@ class Point:
         return Box(left, y + placing.dy, width, LINE_HEIGHT)
 
 
-def scatter(arms: Sequence[Arm]) -> tuple[Axis, list[Point]]:
-    """Quality against tokens. Arms take the free room for their labels in the order given."""
-    axis = Axis.over([arm.tokens_per_example or 0 for arm in arms])
+def scatter(run: Run, arms: Sequence[Arm]) -> tuple[Axis, list[Point]]:
+    """Quality against cost. Arms take the free room for their labels in the order given."""
+    costs = [cost_of(run, arm) * (1000 if is_priced(run) else 1) for arm in arms]
+    axis = Axis.over(costs)
     points = [
-        Point(arm, axis.share(arm.tokens_per_example or 0), 1 - quality_of(arm)) for arm in arms
+        Point(arm, axis.share(cost), 1 - quality_of(arm))
+        for arm, cost in zip(arms, costs, strict=True)
     ]
     taken = [point.box() for point in points]
     for point in points:
+        point.is_efficient = not any(other.beats(point) for other in points)
         for placing in PLACINGS:
             box = point.box(placing)
             if 0 <= box.left <= NARROWEST_PLOT - box.width and not any(map(box.meets, taken)):

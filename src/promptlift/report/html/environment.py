@@ -39,6 +39,7 @@ def environment(*folders: Path) -> Environment:
         "multiple": wording.multiple,
         "number": wording.number,
         "percent": charts.percent,
+        "rows_lacking": wording.rows_lacking,
         "spending": wording.spending,
         "when": when,
     }

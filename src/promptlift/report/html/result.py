@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from promptlift.errors import PromptliftError
 from promptlift.history.pairing import Pairing, against_baseline, challenger
+from promptlift.records import savings
 from promptlift.records.findings import obstacle_in, quality_of, ranked
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
@@ -64,6 +65,24 @@ class Result:
             f"{arm.name} is {arm.verdict} {'of' if arm.verdict == 'within noise' else 'than'} the "
             f"baseline: {quality_of(arm):.3f} against {quality_of(baseline):.3f}."
         )
+
+    @property
+    def is_priced(self) -> bool:
+        return savings.is_priced(self.run)
+
+    @property
+    def cost_share(self) -> float:
+        return savings.cost_share(self.run, self.arm)
+
+    @property
+    def payback(self) -> int | None:
+        return self.arm.payback if self.arm.verdict in savings.HOLDING else None
+
+    @property
+    def floor(self) -> float | None:
+        """The lowest quality that is no worse, where that is asked."""
+        margin = self.run.job.asked_margin
+        return margin and max(0.0, quality_of(self.run.results[0]) - margin)
 
     @property
     def shown(self) -> list[Arm]:

@@ -28,12 +28,14 @@ document.querySelector("#setup")?.addEventListener("input", (event) => {
 
 // The checks follow what is said about the data.
 let latestCheck = 0;
-document.querySelector("#data")?.addEventListener("change", async ({ target }) => {
+document.querySelector("#setup")?.addEventListener("change", async ({ target }) => {
+  if (!target.matches("#data *, #goal")) return;
   const check = ++latestCheck;
   const body = new URLSearchParams(new FormData(target.form));
-  const response = await fetch("/check", { method: "POST", body });
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (check !== latestCheck) return;
+  const response = await fetch("/check", { method: "POST", body }).catch(() => null);
+  const html = await response?.text();
+  if (!html || check !== latestCheck) return;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
   const isNewTable = ["sheet", "header_row", "private"].includes(target.name);
   for (const part of document.querySelectorAll(isNewTable ? "[data-follows]" : "#checks")) {
     const update = fresh.getElementById(part.id);
@@ -45,7 +47,7 @@ document.querySelector("#data")?.addEventListener("change", async ({ target }) =
 // A second click on a button would send its form twice.
 addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (form.method !== "post" || "downloads" in form.dataset) return;
+  if (form.method !== "post" || form.matches("[data-downloads]")) return;
   if (submitter === form.pressed) return event.preventDefault();
   form.pressed = submitter;
   submitter.ariaBusy = true;
