@@ -139,7 +139,9 @@ class Draft:
             return []
         cells = (cell for row in self.table.rows[:1] for cell in row.items())
         nested = [path for column, cell in cells for path in leaves(cell, column)][:MOST_PATHS]
-        return list(dict.fromkeys(self.table.columns + nested + self.form.input + self.form.expected))
+        return list(
+            dict.fromkeys(self.table.columns + nested + self.form.input + self.form.expected)
+        )
 
     @cached_property
     def first_rows(self) -> Preview:
