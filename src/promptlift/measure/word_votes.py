@@ -13,6 +13,7 @@ from promptlift.data import Example, sample
 
 MOST_ROWS, MOST_CHARACTERS = 1000, 600
 SMOOTHING = 0.3
+WEIGHTS = [math.log1p(count / SMOOTHING) for count in range(MOST_ROWS + 1)]
 FEWEST_ROWS = 5
 RECOGNISED = 0.55
 """By how much a label's rows must get its vote more often than the other rows do, as a share."""
@@ -35,10 +36,11 @@ class WordVotes:
     def __init__(self, rows: Sequence[Example], label_of: Callable[[Example], str]) -> None:
         self.label_of = label_of
         self.rows = {row.id: row for row in sample(rows, MOST_ROWS)}
+        self.learnt = {id: (label_of(row), words_of(row)) for id, row in self.rows.items()}
+        self.totals = Counter(word for _, words in self.learnt.values() for word in words)
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.sizes = Counter[str]()
-        for row in self.rows.values():
-            label, words = label_of(row), words_of(row)
+        for label, words in self.learnt.values():
             self.sizes[label] += len(words)
             for word in words:
                 self.counts[word][label] += 1
@@ -59,7 +61,7 @@ class WordVotes:
     @cached_property
     def _recognised(self) -> set[str]:
         """The labels that most of their own rows get, and few of the other rows."""
-        golds = list(map(self.label_of, self.rows.values()))
+        golds = [label for label, _ in self.learnt.values()]
         votes = list(map(likeliest, self._learnt_scores.values()))
         right = Counter(gold for gold, vote in zip(golds, votes, strict=True) if gold == vote)
         given = Counter(votes)
@@ -78,13 +80,13 @@ class WordVotes:
         return max(SURE_ODDS, median(top[0] - top[-1] for top in tops))
 
     def _scores(self, row: Example) -> Scores:
-        gold, words = self.label_of(row), words_of(row)
-        own = int(row.id in self.rows)
-        known = [seen for word in words if (seen := self.counts.get(word)) and seen.total() > own]
+        gold, words = self.learnt.get(row.id) or (self.label_of(row), words_of(row))
+        own = int(row.id in self.learnt)
+        known = [self.counts[word] for word in words if self.totals[word] > own]
         scores = dict.fromkeys(self.sizes, 0.0)
         for seen in known:
             for label, count in seen.items():
-                scores[label] += math.log1p((count - own * (label == gold)) / SMOOTHING)
+                scores[label] += WEIGHTS[count - own if label == gold else count]
         for label, size in self.sizes.items():
             size -= own * len(words) * (label == gold)
             scores[label] -= len(known) * math.log(size + SMOOTHING * (len(self.counts) + 1))
