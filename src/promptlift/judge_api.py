@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from promptlift.api import consent
 from promptlift.judging.case import Case
-from promptlift.judging.sheet import read_verdicts, write_sheet
+from promptlift.judging.sheet import read_verdicts, sheet_text, write_sheet
 from promptlift.keywords import File, JudgeKeywords, showing
 from promptlift.records.store import Store
 from promptlift.records.verdicts import SAMPLE_SIZE, Verification
@@ -56,7 +56,7 @@ def sample_replies(
         verification = Verification.of(store, id_of(run))
         cases = verification.sample(size)
         if out:
-            write_sheet(Path(out), cases, verification.verdicts)
+            write_sheet(Path(out), sheet_text(cases, verification.verdicts, verification.groups))
     return cases
 
 

@@ -74,3 +74,13 @@ def test_no_verdict_is_a_disagreement(verdicts, serve):
     check = promptlift.check_judge(verdicts, **on(server))
     assert check.agreement["baseline"].false_passes.value == 0.5
     assert "no verdict on 40 replies" in check.notes[0]
+
+
+def test_a_runs_groups_reach_the_judges_split_and_it_stays_the_latest(tmp_path, serve):
+    rows = [{"input": f"#{n}#", "expected": f"fact {n}", "group": n // 4} for n in range(12)]
+    server, sheet = serve(script()), tmp_path / "verdicts.csv"
+    run = promptlift.benchmark(rows, judge="correct", repeats=1, **on(server))
+    promptlift.add_verdicts(run, {case.id: True for case in promptlift.sample_replies(run)})
+    promptlift.sample_replies(run, sheet)
+    assert promptlift.check_judge(sheet, **on(server)).run.groups == 3
+    assert promptlift.load_run("latest").run_id == run.run_id

@@ -143,6 +143,6 @@ def test_a_faulty_sheet_is_explained(tmp_path, text, message):
 @given(st.text("=+-@'\",;\n a07/é", min_size=1).map(str.strip).filter(bool))
 def test_any_reply_is_no_formula_and_comes_back_whole(tmp_path_factory, reply):
     case, sheet = Case("", "Why?", "", reply), tmp_path_factory.mktemp("sheet") / "verdicts.csv"
-    sheet.write_bytes(sheet_text([case], {case.id: True}).encode())
+    sheet.write_bytes(sheet_text([case], {case.id: True}, {}).encode())
     assert lines_of(sheet)[0]["reply"][0] not in "=+-@"
     assert [(each.id, each.reply) for each in read_verdicts(sheet)] == [(case.id, reply)]

@@ -48,29 +48,33 @@ class Verdict(NamedTuple):
     group: str
 
 
-def write_sheet(path: Path, cases: Sequence[Case], verdicts: dict[str, bool]) -> None:
+def write_sheet(path: Path, text: str) -> None:
     """Never over a file, as that may hold an afternoon of someone's verdicts."""
     if path.suffix.lower() != ".csv":
         raise PromptliftError(f"The sample is a CSV file. Write --out {path.stem}.csv.")
     try:
         with path.open("xb") as file:
-            file.write(sheet_text(cases, verdicts).encode())
+            file.write(text.encode())
     except FileExistsError:
         raise PromptliftError(f"{path} already exists. Name a new file with --out.") from None
     except OSError as error:
         raise PromptliftError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def sheet_text(cases: Sequence[Case], verdicts: dict[str, bool]) -> str:
-    """A CSV with a line for each case. Its byte order mark tells Excel that it is UTF-8."""
+def sheet_text(cases: Sequence[Case], verdicts: dict[str, bool], groups: dict[str, str]) -> str:
+    """A CSV with a line for each case. Its byte order mark tells Excel that it is UTF-8.
+
+    The verdicts and the groups are by the ids of the cases, and either may be empty.
+    """
     parts = [name for name in Case._fields if any(getattr(case, name) for case in cases)]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow([ID, *parts, "verdict"])
+    writer.writerow([ID, *parts, "verdict", *["group"] * bool(groups)])
     for case in cases:
         cells = (getattr(case, name) for name in parts)
+        safe = ("'" * bool(MISREAD.match(cell)) + cell for cell in cells)
         verdict = {True: "pass", False: "fail", None: ""}[verdicts.get(case.id)]
-        writer.writerow([case.id, *("'" * bool(MISREAD.match(c)) + c for c in cells), verdict])
+        writer.writerow([case.id, *safe, verdict, *([groups[case.id]] if groups else [])])
     return "\ufeff" + text.getvalue()
 
 

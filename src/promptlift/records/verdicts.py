@@ -58,6 +58,14 @@ class Verification:
         """Those given so far, by the id of their case."""
         return self.store.verdicts(self.run.run_id)
 
+    @property
+    def groups(self) -> dict[str, str]:
+        """A name for each case's group, if rows share any. Tuning keeps a group on one side."""
+        if self.run.groups == self.run.n:
+            return {}
+        pairs = zip(self.rows, self.cases, strict=True)
+        return {case.id: f"g{digest(row.group)}" for row, own in pairs for case in own}
+
     def sample(self, size: int = SAMPLE_SIZE) -> list[Case]:
         """Up to this many cases, in the order in which to give verdicts. Equal replies are one."""
         if self.run.dataset.private:

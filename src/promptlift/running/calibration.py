@@ -14,7 +14,7 @@ from promptlift.measure.judged import Agreement, CheckedReply, agreement
 from promptlift.options import Job, JudgeOptions
 from promptlift.phrasing import counted
 from promptlift.records.run import Run
-from promptlift.records.store import Store
+from promptlift.records.store import CHECK_SUFFIX, Store
 from promptlift.running.arms import BASELINE
 from promptlift.running.experiment import Experiment, Watcher
 from promptlift.yaml_files import is_yaml
@@ -53,6 +53,7 @@ class Calibration(Experiment):
             "static": True,  # Fixed demos are a prefix that every call shares.
         }
         super().__init__(Job.of(**options), dataset)
+        self.run_id += f"-judge{CHECK_SUFFIX}"  # So that it does not become `latest`.
         self.arms[0].name = self.plan.arms[0] = BASELINE
         for arm in self.arms:
             arm.has_default_limit = True
