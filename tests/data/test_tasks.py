@@ -131,6 +131,25 @@ def test_a_users_grader_leads_and_the_source_reloads(load, tmp_path):
     assert again.content_hash == dataset.content_hash
 
 
+@pytest.mark.parametrize(
+    ("text", "stops", "reversed_score"),
+    [
+        ("Plan trip {n}: Oslo, Bern, Rome", ["Bern", "Rome", "Oslo"], 0),
+        ("Give the squares after trip {n}.", [400, 441, 484], 0),
+        ("On trip {n} we saw Oslo, and then went by Bern to Rome.", ["Oslo", "Bern", "Rome"], 1),
+    ],
+)
+def test_the_order_of_a_list_in_an_object_counts_where_it_is_the_answer(
+    load, text, stops, reversed_score
+):
+    rows = [{"input": text.format(n=n), "expected": {"n": n, "stops": stops}} for n in range(12)]
+    dataset = load(rows)
+    row = dataset.examples[0]
+    replies = row.expected, row.expected | {"stops": stops[::-1]}
+    scores = [dataset.assess(row, json.dumps(reply)).quality for reply in replies]
+    assert scores == [1, reversed_score]
+
+
 def test_a_task_file_never_runs_python(load, tmp_path):
     (tmp_path / "a.csv").write_text("input,expected\nIs it?,yes\n")
     (tmp_path / "m.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\ndef m(output): ...")

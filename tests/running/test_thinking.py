@@ -29,6 +29,20 @@ def test_the_first_replies_raise_the_limit_and_correct_the_estimate(tmp_path, se
     assert cli(*shared, "--json").json["calls"] == 0
 
 
+def test_a_long_reply_is_not_failed_by_our_own_limit(tmp_path, serve):
+    def wordy(body):
+        if ticket(body) % 4 == 0 and body["max_tokens"] < 2000:
+            return completion("Let me see. " * 300, "length", (10, body["max_tokens"]))
+        return label(parity(ticket(body)))
+
+    options = {"repeats": 1, **on(serve(wordy))}
+    arm = promptlift.benchmark(parity_file(tmp_path), **options).arm()
+    assert (arm.quality.value, arm.program.max_tokens) == (1, 4096)
+    assert promptlift.benchmark(parity_file(tmp_path), **options).calls == 0
+    chosen = promptlift.benchmark(parity_file(tmp_path), max_tokens=1024, **options).arm()
+    assert chosen.quality.value == 0.75
+
+
 def test_a_run_that_turns_out_dear_waits_for_consent(tmp_path, serve):
     server = serve(thinker)
     options = {"price": "10,100", "repeats": 1, "concurrency": 4, **on(server)}

@@ -4,8 +4,9 @@ A grader is inferred only where it cannot give a wrong answer credit.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from heapq import nsmallest
 from itertools import pairwise
 from string import ascii_uppercase
@@ -177,6 +178,21 @@ def is_ordered(rows: list[Example]) -> bool:
     if _share(rows, lambda row: is_table(row.expected)) > 0.5:
         return True
     return max(_share(rows, _reorders_input), _share(rows, _has_repeats) / 2) > 0.25
+
+
+def holds_sequences(rows: list[Example]) -> bool:
+    """Whether objects have a list whose order is the answer, and not one of things found."""
+    by_key = defaultdict(list)
+    for row in _some(row for row in rows if isinstance(row.expected, dict)):
+        for key, value in row.expected.items():
+            if isinstance(value, list) and len(value) > 1:
+                by_key[key].append(replace(row, expected=value))
+    return any(
+        _share(own, _reorders_input) > 0.25
+        or (_share(own, lambda row: is_table(row.expected)) > 0.5 and not _are_copied(own, list))
+        for own in by_key.values()
+        if len(own) >= min(len(rows), SAMPLE) / 4
+    )
 
 
 def check_lists_are_items(rows: list[Example]) -> None:

@@ -202,14 +202,14 @@ class Inference:
     def _graders_for(self, sort: str, rows: list[Example]) -> list[str]:
         if sort == "text":
             return golds.graders_for_text(rows)
-        if sort == "list":
-            if self.task.labels:
-                return ["label_set"]
-            if golds.is_ordered(rows):
-                self.task.grader_options = {"ordered": True} | self.task.grader_options
-                return ["exact_match"]
-            if self.task.answer_schema is None and not rows[0].response_schema:
-                golds.check_lists_are_items(rows)
+        if sort == "list" and self.task.labels:
+            return ["label_set"]
+        is_ordered = {"list": golds.is_ordered, "object": golds.holds_sequences}.get(sort)
+        if is_ordered and is_ordered(rows):
+            self.task.grader_options = {"ordered": True} | self.task.grader_options
+            return ["exact_match"]
+        if sort == "list" and self.task.answer_schema is None and not rows[0].response_schema:
+            golds.check_lists_are_items(rows)
         return {
             "none": [],
             "calls": ["tool_calls"],

@@ -34,7 +34,6 @@ from promptlift.running.judging import Judging
 from promptlift.running.models import answering_models, assisting_model, shared_spec
 from promptlift.running.monitor import Monitor
 from promptlift.running.plan import fit_budgets, make_plan, rows_for_goal
-from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.scoring import Outcomes, Scoring
 from promptlift.running.watcher import Watcher as Watcher
 from promptlift.yaml_files import is_yaml
@@ -291,8 +290,8 @@ class Experiment:
         """A copy, so that a run which is stopped in here is not stored with half a verdict."""
         run = blank.model_copy()
         for arm in self.arms:
-            if arm.model in self.monitor.thinkers:
-                arm.program = arm.program.changed(max_tokens=THINKING_TOKENS)
+            if limit := self.monitor.raised_limits.get(arm.model):
+                arm.program = arm.program.changed(max_tokens=limit)
         run.results = self.scoring.results(outcomes)
         findings.conclude(run, self.dataset, self.rows, outcomes)
         if run.winner:
@@ -302,7 +301,7 @@ class Experiment:
                 keys = ((arm.model.name, arm.program.model_dump_json()) for arm in self.arms)
                 distinct = dict(zip(keys, outcomes, strict=True))
                 run.doubtful_gold = doubtful_gold(self.dataset, self.rows, list(distinct.values()))
-            run.notes += self.scoring.notes(self.monitor.thinkers)
+            run.notes += self.scoring.notes(self.monitor.raised_limits)
             if self.left_out:
                 run.notes.append(
                     f"{counted(self.left_out, 'row was', 'rows were')} left out, as a prompt shows "

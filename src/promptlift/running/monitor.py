@@ -13,6 +13,8 @@ from promptlift.running.requests import THINKING_TOKENS
 FIRST_REPLIES = 8
 CUT_OFF_REPLIES = 20
 """Once this many are cut off, and they are most, the run stops if it has as many still to send."""
+LONG_REPLY_TOKENS = 4096
+"""Room for a reply that is only long. One that loops for ever is paid for up to here."""
 MISJUDGED = 2
 """By this factor, the estimate is worth correcting."""
 
@@ -26,11 +28,11 @@ class Monitor:
         self, plan: Plan, arms: list[PlannedArm], judge: Model | None, *, may_overspend: bool
     ) -> None:
         """`may_overspend` says that a cap or a confirmation already covers a dearer run."""
-        self.plan, self.may_overspend = plan, may_overspend
+        self.plan, self.judge, self.may_overspend = plan, judge, may_overspend
         self.on_correction: Callable[[str], None] = lambda line: None
         self.correction: str | None = None
-        self.thinkers: set[Model] = set()
-        """The models whose limit was raised, since their reasoning ran into it."""
+        self.raised_limits: dict[Model, int] = {}
+        """For each model that ran into our default limit, the one that it got instead."""
         models = (judge, *(arm.model for arm in arms))
         self._watched = {model for model in models if model and model.remote}
         self._may_raise = self._watched - {arm.model for arm in arms if not arm.has_default_limit}
@@ -42,7 +44,7 @@ class Monitor:
         if model not in self._watched:
             return model.complete(request)
         self._stop_if_wasteful()
-        reply = self._with_room_to_think(request, model)
+        reply = self._with_room(request, model)
         with self._lock:
             self._replies += 1
             self._cut_off += reply.finish == "length"
@@ -59,24 +61,30 @@ class Monitor:
             return 1.0
         return max(1.0, self._cost / self._replies * self.plan.calls / self.plan.cost)
 
-    def _with_room_to_think(self, request: Request, model: Model) -> Reply:
-        """A reply that ended within the lower limit is the same under the higher one."""
-        if (
-            model not in self._may_raise
-            or (request.max_tokens or THINKING_TOKENS) >= THINKING_TOKENS
-        ):
+    def _with_room(self, request: Request, model: Model) -> Reply:
+        """A reply that ended within a lower limit is the same under a higher one."""
+        if model not in self._may_raise or request.max_tokens is None:
             return model.complete(request)
-        if model not in self.thinkers or model.cached(request):
+        limit = request.max_tokens
+        if limit >= self.raised_limits.get(model, 0) or model.cached(request):
             reply = model.complete(request)
-            if not (reply.finish == "length" and (reply.reasoning_tokens or not reply.text)):
+            needed = self._room_for(reply, model)
+            if reply.finish != "length" or limit >= needed:
                 return reply
-            self.thinkers.add(model)
-        roomy = model.complete(request._replace(max_tokens=THINKING_TOKENS, native=None))
+            with self._lock:
+                self.raised_limits[model] = max(needed, self.raised_limits.get(model, 0))
+        limit = self.raised_limits.get(model, limit)
+        roomy = self._with_room(request._replace(max_tokens=limit, native=None), model)
         if roomy.finish != "rejected":
             return roomy
         self._may_raise.discard(model)  # Its window is too small for that.
-        self.thinkers.discard(model)
+        self.raised_limits.pop(model, None)
         return model.complete(request)
+
+    def _room_for(self, cut_off: Reply, model: Model) -> int:
+        if cut_off.reasoning_tokens or not cut_off.text:
+            return THINKING_TOKENS
+        return 0 if model is self.judge else LONG_REPLY_TOKENS  # A verdict is never long.
 
     def _correct_estimate(self) -> None:
         plan, share = self.plan, self.plan.calls / self._replies

@@ -1,7 +1,7 @@
 """The measurement itself: every arm on every row."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import groupby, product
 
 from promptlift.data import Dataset, Example
@@ -20,7 +20,6 @@ from promptlift.records.recorder import Recorder
 from promptlift.records.run import Arm
 from promptlift.running import recording
 from promptlift.running.arms import PlannedArm
-from promptlift.running.requests import THINKING_TOKENS
 from promptlift.running.watcher import Watcher
 
 Outcomes = list[list[Outcome]]
@@ -81,11 +80,11 @@ class Scoring:
     def results(self, outcomes: list[Outcomes]) -> list[Arm]:
         return [self._result(number, own) for number, own in enumerate(outcomes)]
 
-    def notes(self, thinkers: Collection[Model]) -> Iterator[str]:
-        for model in thinkers:
+    def notes(self, raised_limits: dict[Model, int]) -> Iterator[str]:
+        for model, limit in raised_limits.items():
             yield (
-                f"{model.name} thinks before it answers and ran into the limit on a reply, so "
-                f"that was raised to {THINKING_TOKENS:,} tokens. --max-tokens sets another."
+                f"{model.name} ran into the limit on the length of a reply, so that was raised to "
+                f"{limit:,} tokens. --max-tokens sets another."
             )
         for number, arm in enumerate(self.arms):
             if not self.served_by[number]:
