@@ -6,7 +6,6 @@ import pytest
 from hypothesis import settings
 from scripted import Server
 
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

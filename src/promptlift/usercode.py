@@ -61,6 +61,17 @@ def load_object(reference: str) -> Any:
     return getattr(module, name)
 
 
+def instance_of(code: Any, name: str) -> Any:
+    """The object itself or, for a class, an instance of it."""
+    try:
+        return code() if inspect.isclass(code) else code
+    except Exception as error:
+        raise PromptliftError(
+            f"Cannot build {name} with no arguments: {failure(error)}. Give an instance in place "
+            "of the class."
+        ) from error
+
+
 def visible_namespaces() -> Iterator[dict[str, Any]]:
     """Where a name that the user gives may be defined: in the caller, or in a file it imported."""
     for frame, _ in traceback.walk_stack(None):

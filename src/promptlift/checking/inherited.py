@@ -70,14 +70,14 @@ def as_it_is_now(program: UserProgram) -> Any:
 
     An unchanged class keeps that copy, as the instance that was measured may have had its own.
     """
-    from promptlift.programs.user_objects import hashes_of, imported, instance_of
+    from promptlift.programs.user_objects import hashes_of, imported, runnable
 
     file, name = usercode.split_reference(program.source)
     try:
         # Code that is already running, such as the calling script, must not be run again.
         running = imported(file, name) if file else None
         code = running or usercode.load_object(program.source)
-        code_hash = hashes_of(instance_of(code, program.source))["code_hash"]
+        code_hash = hashes_of(runnable(code, program.source))["code_hash"]
     except PromptliftError:
         return program  # Loading it says what is missing.
     is_unchanged_class = isinstance(code, type) and code_hash == program.code_hash

@@ -5,7 +5,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
-class ReadOptions(BaseModel):
+class Layout(BaseModel):
+    """What a user says of where a row's parts are."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     input: list[str] = []
@@ -16,10 +18,13 @@ class ReadOptions(BaseModel):
     """The line of a table's header, or 0 if it has none."""
     parameters: dict[str, bool] | None = None
     """For a user's program: the name of each parameter, and whether it is required."""
-    needs_gold: bool = True
-    """False under a user's metric or a judge, where a missing or unclear gold is no error."""
     may_lack_gold: bool = False
     """Whether a missing gold is no error, as a model's replies can stand in for it."""
+
+
+class ReadOptions(Layout):
+    needs_gold: bool = True
+    """False under a user's metric or a judge, where a missing or unclear gold is no error."""
     graders: list[str] = []
     """The names that the user gave. With the next two, they settle what a list in the gold is."""
     labels: list[str] = []

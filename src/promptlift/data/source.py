@@ -6,8 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import (
     AliasChoices,
-    BaseModel,
-    ConfigDict,
     Field,
     InstanceOf,
     PlainSerializer,
@@ -22,6 +20,7 @@ from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, sorted_json, to_json
 from promptlift.data.infer import Inference
 from promptlift.data.projects import as_repair_task
+from promptlift.data.read_options import Layout
 from promptlift.data.reading import ReadOptions, read_examples
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
@@ -46,21 +45,11 @@ GraderEntry = Annotated[
 ]
 
 
-class Source(BaseModel):
+class Source(Layout):
     """All that is needed to load a dataset again."""
-
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     dataset: str = IN_MEMORY
     """A name, or the path of a data file or a task file."""
-    input: list[str] = []
-    expected: list[str] = []
-    group: str | None = None
-    sheet: str | None = None
-    header_row: int | None = Field(default=None, ge=0)
-    parameters: dict[str, bool] | None = None
-    """For a user's program: the name of each parameter, and whether it is required."""
-    may_lack_gold: bool = False
     task: str | None = None
     """The instruction."""
     graders: list[GraderEntry] = Field(
@@ -107,11 +96,12 @@ class Source(BaseModel):
         return self._build(path.stem, data, as_repair_task(file) if data.is_dir() else file)
 
     def _build(self, name: str, rows: Any, file: TaskFile) -> Dataset:
-        metric = self.metric or file.task.get("metric")
-        if not self.metric and metric and usercode.split_reference(metric)[0]:
+        in_file = file.task.get("metric")
+        if in_file and not self.metric and usercode.split_reference(in_file)[0]:
             raise PromptliftError(
-                f"{self.dataset}: a task file never runs Python. Give {metric} as --metric."
+                f"{self.dataset}: a task file never runs Python. Give {in_file} as --metric."
             )
+        metric = self.metric or in_file
         entries = [metric, *self.graders] if metric else self.graders
         named = grading.resolve_graders(entries)
         given = self._task_fields(file, list(named), metric)

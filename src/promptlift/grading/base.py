@@ -103,10 +103,6 @@ class Grader:
         return self.expects == "number"
 
     @property
-    def grades_prose(self) -> bool:
-        return self.expects == "prose"
-
-    @property
     def runs_code(self) -> bool:
         return self.expects in ("code", "project")
 

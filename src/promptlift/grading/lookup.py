@@ -1,7 +1,6 @@
 """From what a user names or passes to the graders that it stands for. Nothing is registered."""
 
 import difflib
-import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -112,14 +111,8 @@ def _resolve(entry: Entry, known: Mapping[str, Grader]) -> list[Grader]:
 def _of_callable(function: Any, name: str) -> Grader:
     if marked := mark_of(function):
         return marked
-    if inspect.isclass(function):
-        try:
-            function = function()
-        except Exception as error:
-            raise PromptliftError(
-                f"Cannot make a {name}: {usercode.failure(error)}. Pass an instance of it."
-            ) from error
     name = name or usercode.definition_of(function).__name__
+    function = usercode.instance_of(function, name)
     name = name if name.isidentifier() else "metric"
     is_taken = name in GRADERS or name in LABEL_METRICS
     return as_grader(function, f"own_{name}" if is_taken else name, marked=False)

@@ -25,7 +25,7 @@ BOOKKEEPING = {"stage", "_compiled", "first_instructions"}
 def program_of(code: Any, source: str | None = None) -> UserProgram:
     """The record of a module, a module's class or a function, with that object attached."""
     source = source or usercode.reference_to(code)
-    code = instance_of(code, source)
+    code = runnable(code, source)
     is_module, adapter = isinstance(code, dspy.Module), dspy.settings.adapter
     program = UserProgram(
         technique="module" if is_module else "function",
@@ -37,15 +37,8 @@ def program_of(code: Any, source: str | None = None) -> UserProgram:
     return program.attaching(code)
 
 
-def instance_of(code: Any, source: str) -> Any:
-    if inspect.isclass(code):
-        try:
-            code = code()
-        except Exception as error:
-            raise PromptliftError(
-                f"Cannot build {source} with no arguments: {usercode.failure(error)}. Give an "
-                "instance in place of the class."
-            ) from error
+def runnable(code: Any, source: str) -> Any:
+    code = usercode.instance_of(code, source)
     if not callable(code):
         raise PromptliftError(
             f"{source} is a {type(code).__name__}, and no program. Give a dspy.Module, or a "
@@ -65,7 +58,7 @@ def with_code(program: UserProgram) -> UserProgram:
             f"The code of {program.source} is not in a file that can be loaded. Give the object "
             "itself as the program."
         )
-    code = instance_of(code or usercode.load_object(program.source), program.source)
+    code = runnable(code or usercode.load_object(program.source), program.source)
     if (
         isinstance(code, dspy.Module)
         and program.state.keys() != dict(code.named_parameters()).keys()
