@@ -183,3 +183,11 @@ def test_a_judged_run_never_loads_dspy(tmp_path, serve):
         "assert run.judge.calls == 4 and 'dspy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_saved_reference_asks_for_its_judge(tmp_path, serve):
+    rows, saved = questions(tmp_path, 6), tmp_path / "reference.json"
+    options = {"repeats": 1, **on(serve(script()))}
+    promptlift.check(rows, judge="correct", floor=0, save=saved, **options)
+    with pytest.raises(PromptliftError, match="Give the same --judge"):
+        promptlift.check(rows, against=saved, **options)

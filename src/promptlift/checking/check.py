@@ -14,6 +14,7 @@ from promptlift.data import Dataset, Example, sample
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
 from promptlift.history.results import RunArm, row_keys
+from promptlift.judging.grader import NAME as JUDGE
 from promptlift.measure.comparable import Conditions, other_cause, unlike_scores
 from promptlift.measure.drift import drift
 from promptlift.measure.metrics import Graded, Metric
@@ -132,6 +133,12 @@ class Check(Experiment):
     def _rows(self) -> list[Example]:
         if not (found := self.found):
             return super()._rows()
+        was_judged = isinstance(found, Reference) and JUDGE in found.conditions.graders
+        if was_judged and JUDGE not in self.dataset.graders_in_use:
+            raise PromptliftError(
+                f"Run {found.run_id} was graded by a judge. Give the same --judge and "
+                "--judge-model as then."
+            )
         # A prompt adds the columns that it names to the rows, so they are keyed as they were then.
         names = found.variables if isinstance(found, Reference) else None
         keyed = with_named_columns(self.dataset, names or ())
