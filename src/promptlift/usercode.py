@@ -72,6 +72,24 @@ def instance_of(code: Any, name: str) -> Any:
         ) from error
 
 
+def awaited(result: Any) -> Any:
+    """What a call gave, which may have been async.
+
+    It waits on a thread of its own, since the caller's may be running a loop, as in a notebook.
+    """
+    if not inspect.isawaitable(result):
+        return result
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+    from contextvars import copy_context
+
+    async def wait() -> Any:
+        return await result
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(copy_context().run, asyncio.run, wait()).result()
+
+
 def visible_namespaces() -> Iterator[dict[str, Any]]:
     """Where a name that the user gives may be defined: in the caller, or in a file it imported."""
     for frame, _ in traceback.walk_stack(None):

@@ -1,6 +1,7 @@
 """A user's own module or function is measured as it is, through the gateway."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import dspy
 import pandas
@@ -271,3 +272,15 @@ def test_what_is_not_a_program_says_how_to_give_one(code, serve):
     for program, advice in [("state.json", "call its `load`"), ("mine:Parity", "FILE.py:NAME")]:
         with pytest.raises(PromptliftError, match=advice):
             promptlift.benchmark(tickets(4), program=program, **on(serve(teachable)))
+
+
+def test_a_thread_that_would_pass_the_gateway_stops_the_run(code, serve):
+    class Threaded(code.Parity):
+        def forward(self, ticket):
+            with ThreadPoolExecutor(1) as pool:
+                return pool.submit(self.classify, ticket=ticket, digit=0).result()
+
+    server = serve(teachable)
+    with pytest.raises(PromptliftError, match=r"dspy\.Parallel"):
+        promptlift.benchmark(tickets(4), program=Threaded(), **on(server))
+    assert not server.requests

@@ -1,5 +1,6 @@
 """Every optimizer works on a user's own module, and gives that module back."""
 
+import asyncio
 import logging
 import sys
 import threading
@@ -124,3 +125,20 @@ def test_the_host_keeps_its_prints_its_streams_and_its_loggers(code, serve, caps
     printed = capsys.readouterr()
     assert (printed.out.split(), printed.err) == (["host"] * len(server.requests), "")
     assert ((sys.stdout, sys.stderr), logging.getLogger("dspy").level) == (streams, level)
+
+
+@pytest.mark.parametrize("algo", ["race", "bootstrap", "mipro"])
+def test_an_async_module_is_optimized_inside_a_notebooks_loop(serve, algo):
+    class Waiting(dspy.Module):
+        def __init__(self):
+            self.classify = dspy.Predict("ticket -> label")
+
+        async def aforward(self, ticket):
+            return await self.classify.acall(ticket=ticket)
+
+    async def cell():
+        options = {"algo": algo, "budget": 100, "repeats": 1, **on(serve(teachable))}
+        return promptlift.optimize(tickets(), program=Waiting(), **options)
+
+    run = asyncio.run(cell())
+    assert (run.arm().quality.value, type(run.program())) == (1, Waiting)

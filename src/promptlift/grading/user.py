@@ -1,7 +1,7 @@
 """A user's function as a grader: one with a grader's parameters, or a metric as DSPy calls it."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, SupportsFloat
@@ -95,8 +95,7 @@ class UserGrader(Grader):
         row: Row = values["_row"]
         where = f" on {row.place}" if row.place else ""
         try:
-            result = self._call(values)
-            result = _awaited(result) if inspect.isawaitable(result) else result
+            result = usercode.awaited(self._call(values))
         except (Exception, SystemExit) as error:
             cause = usercode.failure(error, quote=not row.private)
             reply = "" if row.private else f" The reply was {clip(values['output'])!r}."
@@ -159,8 +158,7 @@ class DspyMetric(UserGrader):
         keywords = {p.name: None for p in rest if p.kind is p.KEYWORD_ONLY}
         lm = None if dspy.settings.lm else values.get("lm")
         with dspy.context(lm=lm) if lm else nullcontext():
-            result = self.run.function(*arguments, **keywords)
-            return _awaited(result) if inspect.isawaitable(result) else result
+            return usercode.awaited(self.run.function(*arguments, **keywords))
 
 
 def as_grader(function: Callable[..., Any], name: str, *, marked: bool, **fields: Any) -> Grader:
@@ -220,16 +218,3 @@ def _value_and_reason(result: Any) -> tuple[Any, Any]:
     if hasattr(result, "keys") and "score" in result.keys():  # noqa: SIM118
         return result["score"], result.get("feedback")
     return (dict(result) if hasattr(result, "keys") else result), ""
-
-
-def _awaited(result: Awaitable[Any]) -> Any:
-    """Wait on a thread of its own, since the caller's may be running a loop, as in a notebook."""
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
-
-    async def wait() -> Any:
-        return await result
-
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(copy_context().run, asyncio.run, wait()).result()

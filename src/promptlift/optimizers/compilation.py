@@ -24,7 +24,7 @@ from promptlift.programs.metering import escalating, metered, replace_lms
 from promptlift.programs.techniques import build
 from promptlift.programs.techniques.module import keywords_for
 from promptlift.programs.user_inputs import examples_for
-from promptlift.programs.user_objects import module_of, with_state_of
+from promptlift.programs.user_objects import callable_copy, with_state_of
 from promptlift.programs.user_runner import UNREADABLE, crash, result_of
 
 NO_LIMIT = 10**9
@@ -162,7 +162,7 @@ class ModuleCompilation(Compilation):
         self._calls: dict[str, dict[str, Any]] = {}
 
     def module(self) -> dspy.Module:
-        module = module_of(self.program)
+        module = callable_copy(self.program)
         module._compiled, module._is_program = False, True
         replace_lms(module, lambda _, lm: self.search.client.pool.metered(lm))
         for name, predictor in module.named_predictors():

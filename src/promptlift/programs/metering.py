@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import dspy
+from dspy.utils.callback import BaseCallback
 
 from promptlift.errors import PromptliftError
 from promptlift.models import Model, Reply, Request
@@ -79,6 +80,19 @@ class StrayCalls:
                     f"The program calls {model} through an LM that promptlift cannot reach, so "
                     "the call is not cached, capped or counted. Keep that LM as an attribute of "
                     "the module, or give it to a predictor with `set_lm`."
+                )
+
+
+class StrayThreads(BaseCallback):
+    """Stops a predictor on a thread that lacks our settings, and so would use another LM."""
+
+    def on_module_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
+        if not dspy.settings.get(SEND):
+            with escalating():
+                raise PromptliftError(
+                    "The program calls a predictor on a thread of its own, where the call would "
+                    "not be cached, capped or counted. Use dspy.Parallel, or run the thread's "
+                    "work in `contextvars.copy_context()`."
                 )
 
 

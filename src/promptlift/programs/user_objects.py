@@ -102,6 +102,18 @@ def module_of(program: UserProgram) -> Any:
     return module
 
 
+def callable_copy(program: UserProgram) -> Any:
+    """As `module_of`, but a module that has only `aforward` can be called like any other."""
+    code = module_of(program)
+    if isinstance(code, dspy.Module) and not hasattr(own := type(code), "forward"):
+
+        def forward(self: Any, **inputs: Any) -> Any:
+            return usercode.awaited(self.aforward(**inputs))
+
+        code.__class__ = type(own.__name__, (own,), {"forward": forward})
+    return code
+
+
 def state_of(module: Any) -> dict[str, dict[str, Any]]:
     """As `module.save` would write it, less every secret. It takes the LMs off the module."""
     lms = {name: lm_state(predictor.lm) for name, predictor in module.named_predictors()}

@@ -1,8 +1,6 @@
 """Runs a user's own DSPy module or function on a row."""
 
-import asyncio
 import dataclasses
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,9 +17,9 @@ from promptlift.models import Model, Reply, Request
 from promptlift.models.pool import Client
 from promptlift.phrasing import clip
 from promptlift.programs.attempt import Call, Result
-from promptlift.programs.metering import StrayCalls, metered, replace_lms
+from promptlift.programs.metering import StrayCalls, StrayThreads, metered, replace_lms
 from promptlift.programs.user_inputs import keywords_of
-from promptlift.programs.user_objects import module_of
+from promptlift.programs.user_objects import callable_copy, with_code
 from promptlift.programs.user_program import UserProgram
 
 WORKING = {"reasoning", "trajectory", "history", "termination_reason", "logprobs"}
@@ -38,8 +36,8 @@ class UserRunner:
         self.program, self.client, self.dataset = program, client, dataset
         settings = {"temperature": program.temperature, "max_tokens": program.max_tokens}
         self.lm = client.lm(**settings | program.params)
-        self.code = module_of(program)
-        self.keywords = keywords_of(self.code)
+        self.code = callable_copy(program)
+        self.keywords = keywords_of(with_code(program).attached)
         self.names: dict[int, str] = {}
         # That warning of DSPy's quotes the row.
         self.settings: dict[str, Any] = {"warn_on_type_mismatch": False} if dataset.private else {}
@@ -49,12 +47,14 @@ class UserRunner:
             self.names = {id(part): path.removeprefix("self.") for path, part in parts}
             self.names |= {id(part): name for name, part in self.code.named_predictors()}
             self.settings["usage_tracker"] = StrayCalls()
+            for predictor in self.code.predictors():
+                predictor.callbacks = [*predictor.callbacks, StrayThreads()]
 
     def __call__(self, example: Example, repeat: int = 0) -> Result:
         log, steps = CallLog(self.client, self.names, repeat), list[Any]()
         with metered(self.client.through(log.send), self.lm, trace=steps, **self.settings):
             try:
-                prediction = call(self.code, self.keywords(example))
+                prediction = usercode.awaited(self.code(**self.keywords(example)))
             except UNREADABLE as error:
                 return Result("", log.calls, parse_error=parse_failure(error))
             except (Exception, SystemExit) as error:
@@ -88,12 +88,6 @@ class CallLog:
         stage = self.names.get(id(caller)) or getattr(caller, "name", "call")
         self.calls.append(Call(stage, {}, request, reply, model))
         return reply
-
-
-def call(code: Any, keywords: dict[str, Any]) -> Any:
-    is_async_only = isinstance(code, dspy.Module) and not hasattr(type(code), "forward")
-    result = code.acall(**keywords) if is_async_only else code(**keywords)
-    return asyncio.run(result) if inspect.iscoroutine(result) else result
 
 
 def parse_failure(error: Exception) -> str:
