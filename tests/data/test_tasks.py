@@ -215,14 +215,6 @@ def test_gold_that_cannot_win(load, tmp_path):
     assert problem(dataset, "meet the schema").lines == [1]
 
 
-def test_the_detectable_gain_counts_groups(load):
-    rows = rows_of(range(100), split="test")
-    assert load(rows).summary()["detectable_gain"] == pytest.approx(1.96 * 0.002**0.5)
-    grouped = [row | {"group": row["expected"] % 20} for row in rows]
-    assert load(grouped).detectable_gain == pytest.approx(6 / 20)
-    assert load(rows[:5]).detectable_gain == 1
-
-
 def test_an_inferred_instruction_gives_the_form_in_words_not_as_a_sketch_to_copy(load):
     golds = [{"names": [f"row {n}"], "year": 2000 + n} for n in range(3)]
     instruction = load(rows_of(golds)).task.instruction

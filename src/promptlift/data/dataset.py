@@ -1,6 +1,5 @@
 """A task with the rows that pose it, and their fixed split."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -16,11 +15,6 @@ from promptlift.data.scorer import ConstantScore, Scorer
 from promptlift.data.task import About, Task
 from promptlift.grading import Assessment, Grader
 from promptlift.grading.base import Expects
-
-DISAGREEMENT = 0.2
-"""The share of rows on which two rival prompts are assumed to score differently."""
-FEWEST_CHANGED_GROUPS = 6
-"""A two-sided sign-flip test cannot reach 5% with fewer."""
 
 
 @dataclass
@@ -151,16 +145,6 @@ class Dataset:
         """What always giving the commonest gold scores, where that is known without a run."""
         return self.scorer.constant_score(max(self.golds, key=len), rows) if self.golds else None
 
-    @cached_property
-    def detectable_gain(self) -> float:
-        """About the smallest gain that the held-out rows would call better; 1.0 if none."""
-        sizes = Counter(example.group for example in self.held_out).values()
-        if not sizes:
-            return 1.0
-        independent_rows = sum(sizes) ** 2 / sum(size**2 for size in sizes)
-        half_width = 1.96 * math.sqrt(DISAGREEMENT / independent_rows)
-        return min(1.0, max(half_width, FEWEST_CHANGED_GROUPS / independent_rows))
-
     def summary(self) -> dict[str, Any]:
         """What `datasets show` prints. Unlike `problems`, it also runs gold that is code."""
         constant = self.constant_score
@@ -181,7 +165,6 @@ class Dataset:
             "problems": [asdict(each) for each in self.problems + self.checks.run_gold_code()],
             "inferred": self.inferred,
             "constant_score": constant._asdict() if constant else None,
-            "detectable_gain": self.detectable_gain,
             "content_hash": self.content_hash,
             "private": self.private,
             "about": self.about.model_dump(),
