@@ -63,13 +63,16 @@ def main(rows: int) -> None:
                 return time.process_time() + sum(each["cpuTime"] for each in processes)
 
             for name, path in pages.items():
-                seconds = []
+                seconds, own = [], time.process_time()
                 for _ in range(LOADS):
                     began = cpu_seconds()
                     assert page.goto(url + path).ok
                     seconds.append(cpu_seconds() - began)
                 median = statistics.median(seconds)
-                print(f"{name}: first {seconds[0]:.2f} s, median {median:.2f} s")
+                own = (time.process_time() - own) / LOADS
+                print(
+                    f"{name}: first {seconds[0]:.2f} s, median {median:.2f} s, server {own:.2f} s"
+                )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import signal
 import httpx2
 import pytest
 from fastapi.testclient import TestClient
-from scripted import error
+from scripted import Raw, error
 from toy import on, parity_file, teachable
 from visitor import alert, ended, filled, served, start, wait_until, words
 
@@ -137,11 +137,14 @@ def test_failing_calls_are_counted_and_do_not_move_the_bar(client, serve):
     [
         (error(401, "Who?"), "The page sends no key", "Edit and run again"),
         (error(404, "What?"), "Check “Model”, and that “Server address”", "Edit and run again"),
+        (error(500, "Oops"), "answered 500: “Oops”", "Edit and run again"),
+        (Raw(200, "<h1>Log in</h1>"), "“<h1>Log in</h1>”", "Edit and run again"),
         (error(429, "Later", {"Retry-After": 999}), "Resume it later", "Resume"),
     ],
 )
-def test_a_stopped_run_offers_the_fix_for_its_cause(client, serve, response, advice, first):
-    run_id = start(client, filled(client, serve(lambda body: response)))
+def test_a_stopped_run_offers_the_fix_for_its_cause(client, serve, monkeypatch, response, advice, first):
+    monkeypatch.setattr("promptlift.models.throttle.FIRST_BACKOFF_SECONDS", 0.0001)
+    run_id = start(client, filled(client, serve(lambda body: response), limit=2))
     ended(client, run_id)
     page = client.get(f"/runs/{run_id}")
     assert advice in words(page)

@@ -75,6 +75,15 @@ def test_a_long_prompts_unchanged_lines_and_a_long_input_are_folded(client, serv
     assert unfolded("/runs/latest/rows/0").partition("Gold")[0].count("word") < 200
 
 
+def test_right_to_left_text_keeps_its_own_direction(client, serve, tmp_path):
+    rows = write_rows(tmp_path, [{"input": str(n), "expected": "نعم"} for n in range(6)])
+    options = {"prompt_text": "أجب الآن", "labels": "نعم,لا", "repeats": 1}
+    promptlift.benchmark(rows, **options, **on(serve(lambda body: "لا")))
+    page = client.get("/runs/latest").text
+    assert '<div dir="auto"><bdi>system:</bdi> أجب الآن</div>' in page
+    assert re.findall("<bdi>&#34;(.*?)&#34;</bdi>", page)[:2] == ["نعم", "لا"]
+
+
 def test_a_conversation_shows_its_turns_images_and_tool_calls(client, serve, tmp_path):
     image = {"type": "image_url", "image_url": {"url": PIXEL}}
     elsewhere = {"type": "image_url", "image_url": {"url": "https://images.example/a.png"}}

@@ -42,9 +42,9 @@ def test_runs_are_searched_filtered_and_sorted(client, measure):
 def test_a_long_list_is_paged(client, measure):
     run = measure()
     with Store() as store:
-        for number in range(60):
+        for number in range(30):
             store.save(run.model_copy(update={"run_id": f"copy-{number}"}))
-    assert [len(listed(client, q="copy", page=page)) for page in (1, 2)] == [50, 10]
+    assert [len(listed(client, q="copy", page=page)) for page in (1, 2)] == [25, 5]
     assert "q=copy" in re.search(r'rel="next" href="([^"]*)', client.get("/?q=copy").text)[1]
 
 

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from scripted import error
+from scripted import completion, error
 from toy import HINT, label, on, parity, parity_file, teachable, ticket
 from visitor import alert, ended, entries, filled, start, tickets, upload, words
 
@@ -162,3 +162,18 @@ def test_a_cheaper_model_is_found_on_rows_with_no_gold(client, serve):
         ["0.3"],
         ["10,10; 1,1"],
     )
+
+
+def test_a_search_for_a_cheaper_prompt_shows_its_cuts(client, serve):
+    def script(body):
+        is_told = HINT in body["messages"][0]["content"]
+        usage = (len(json.dumps(body["messages"])) // 4, 1)
+        return completion(parity((ticket(body) or 0) * is_told), usage=usage)
+
+    prompt = f"{HINT}\n\n" + "Be kind to all who write in. " * 20
+    options = {"kind": "optimize", "algo": "race", "goal": "cheaper", "margin": "0.3"}
+    form = filled(client, serve(script), prompt_text=prompt, budget_tokens=50_000, **options)
+    run = ended(client, start(client, form))
+    page = words(client.get("/runs/latest"))
+    assert re.search(r"cheaper is no worse .* Paid back after .* of the cost saved", page)
+    assert ended(client, start(client, entries(client.get("/runs/latest/edit")))).job == run.job

@@ -13,7 +13,7 @@ from promptlift.measure.statistics import Estimate
 from promptlift.records.store import Store
 from promptlift.web import run_names
 
-PAGE_SIZE = 50
+PAGE_SIZE = 25
 # A whole record holds every prompt and demo, and is slow to parse. This is names and figures only.
 SUMMARIES = """
 SELECT id, created,

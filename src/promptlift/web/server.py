@@ -19,7 +19,7 @@ from promptlift.phrasing import counted
 from promptlift.running.background import PATIENCE_SECONDS, JobQueue
 from promptlift.web import corrections, managing, reading, review, running, setting_up, uploads
 from promptlift.web.guard import HOST, guard
-from promptlift.web.rendering import page
+from promptlift.web.rendering import TEMPLATES, page
 
 
 def create_app() -> FastAPI:
@@ -86,6 +86,8 @@ class Server(uvicorn.Server):
     """A first interrupt waits for the replies in flight, and a second does not."""
 
     def __init__(self) -> None:
+        for name in TEMPLATES.list_templates():  # So that no page is slow on its first visit.
+            TEMPLATES.get_template(name)
         app = create_app()
         self.queue: JobQueue = app.state.queue
         super().__init__(

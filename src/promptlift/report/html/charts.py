@@ -68,7 +68,9 @@ class Point:
 
     @property
     def label(self) -> str:
-        return self.arm.name[:LONGEST_LABEL]
+        """Long names differ at their ends: in the prompt, or in the model."""
+        name = self.arm.name
+        return name if len(name) <= LONGEST_LABEL else f"{name[:6]}…{name[7 - LONGEST_LABEL :]}"
 
     def box(self, placing: Placing | None = None) -> Box:
         """The room that the dot takes, or its label if it is so placed."""

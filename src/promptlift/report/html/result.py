@@ -67,6 +67,12 @@ class Result:
         )
 
     @property
+    def label_metric(self) -> str | None:
+        """What quality means, unless it is the mean score."""
+        metric = self.pairing.after.metric
+        return None if metric.is_mean else str(metric)
+
+    @property
     def is_priced(self) -> bool:
         return savings.is_priced(self.run)
 
