@@ -142,7 +142,9 @@ def test_failing_calls_are_counted_and_do_not_move_the_bar(client, serve):
         (error(429, "Later", {"Retry-After": 999}), "Resume it later", "Resume"),
     ],
 )
-def test_a_stopped_run_offers_the_fix_for_its_cause(client, serve, monkeypatch, response, advice, first):
+def test_a_stopped_run_offers_the_fix_for_its_cause(
+    client, serve, monkeypatch, response, advice, first
+):
     monkeypatch.setattr("promptlift.models.throttle.FIRST_BACKOFF_SECONDS", 0.0001)
     run_id = start(client, filled(client, serve(lambda body: response), limit=2))
     ended(client, run_id)
