@@ -142,9 +142,9 @@ def summaries(body):
 
 def pass_every_reply(file):
     with file.open(encoding="utf-8-sig", newline="") as text:
-        header, *lines = csv.reader(text)
+        lines = [line | {"verdict": "pass"} for line in csv.DictReader(text)]
     with file.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows([header, *([*line[:-1], "pass"] for line in lines)])
+        csv.writer(text).writerows([lines[0], *map(dict.values, lines)])
 
 
 def test_judge_open_answers(follow, server):

@@ -191,7 +191,9 @@ def run_experiment(
 
     grid = Grid(file, max_calls, max_cost)
     grid.is_confirmed = consent(grid.plan, yes)
-    return run_and_report(grid, Path(out), Screen(stderr=True), cluster)
+    done = run_and_report(grid, Path(out), Screen(stderr=True), cluster)
+    done.runs = list(map(Run.of, done.runs))
+    return done
 
 
 @showing(DataKeywords)

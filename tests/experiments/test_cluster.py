@@ -91,7 +91,7 @@ def test_a_users_module_metric_and_judge_run_there(tmp_path, serve, address):
         path = experiment_file(tmp_path, module, **rows, **own)
         [run] = promptlift.run_experiment(path, tmp_path / "module", cluster=address).runs
         assert [arm.quality.value for arm in run.results] == [0.5, 1]
-        assert type(promptlift.load_run(run.run_id).program()).__name__ == "Parity"
+        assert type(run.program()).__name__ == "Parity"
 
         path = experiment_file(tmp_path, judge, **judged)
         [run] = promptlift.run_experiment(path, tmp_path / "judged", cluster=address).runs
