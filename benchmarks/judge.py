@@ -43,6 +43,8 @@ def lines_of(path):
 def judges_against_people(arguments):
     options = {"verdicts": arguments.file, "model": arguments.model or JUDGE_MODEL, "tune": True}
     with Calibration(options | {"limit": arguments.rows, "budget": 10}) as planned:
+        if arguments.untuned:  # On the same held-out rows, at half the calls.
+            del planned.arms[1:]
         with progress() as watcher:
             run = planned.result(watcher).run
         rows = planned.rows
@@ -67,7 +69,7 @@ def judges_against_people(arguments):
         for name, own in passes.items()
     }
     print(f"{len(rows)} replies to {len(set(groups))} questions; people pass {sum(people)}.")
-    print(run.conclusion, *run.results[1].search.notes)
+    print(run.conclusion, *(note for arm in run.results[1:] for note in arm.search.notes))
     print("| | Agreement | Kappa | False passes | False fails | Against GPT-4 |")
     for name, own in passes.items():
         found = agreement(list(map(CheckedReply, own, people, lengths, groups)))
@@ -191,6 +193,7 @@ if __name__ == "__main__":
     parser.add_argument("file", nargs="?")
     parser.add_argument("--model")
     parser.add_argument("--rows", type=int)
+    parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--domain", default="banking")
     parser.add_argument("--trials", type=int, default=200)
     arguments = parser.parse_args()

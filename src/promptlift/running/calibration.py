@@ -13,6 +13,7 @@ from promptlift.judging.sheet import ColumnNames, read_verdicts
 from promptlift.measure.judged import Agreement, CheckedReply, agreement
 from promptlift.options import Job, JudgeOptions
 from promptlift.phrasing import counted
+from promptlift.programs import Program
 from promptlift.records.run import Run
 from promptlift.records.store import CHECK_SUFFIX, Store
 from promptlift.running.arms import BASELINE
@@ -72,6 +73,7 @@ class Calibration(Experiment):
             if arm.errors
         ]
         winner = self.arms[names.index(check.run.winner)]
+        assert isinstance(winner.program, Program)
         check.judge = Judge(
             kind=self.start.kind,
             model=winner.model.name,
