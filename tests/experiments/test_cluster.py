@@ -52,7 +52,7 @@ def workers(address, folder, count):
 
 
 def figures(done):
-    timed = {"seconds_per_example"}
+    timed = {"seconds_per_example", "latency"}
     return [[arm.model_dump(exclude=timed) for arm in run.results] for run in done.runs]
 
 
