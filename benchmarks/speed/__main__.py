@@ -32,6 +32,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--promptfoo", default="promptfoo", help="its executable")
     parser.add_argument("--inspect", default="inspect", help="Inspect AI's executable, in a venv")
     parser.add_argument("--scale", type=float, default=1.0, help="shrink the inputs, for a trial")
+    parser.add_argument("--rounds", type=int, default=5, help="how many runs a median is of")
     return parser.parse_args()
 
 
@@ -76,7 +77,7 @@ def main() -> None:
         f"DSPy {version('dspy')}."
     )
     with tempfile.TemporaryDirectory() as folder, Server() as server:
-        bench = Bench(Path(folder), server, options.scale)
+        bench = Bench(Path(folder), server, options.scale, options.rounds)
         sections = {
             "peers": lambda bench: scoring.peers(bench, slow_peers(options, bench)),
             "hosted": scoring.hosted,

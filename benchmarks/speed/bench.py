@@ -33,6 +33,7 @@ class Bench:
     server: Server
     scale: float = 1.0
     """Shrinks every large input, to try the benchmark itself."""
+    rounds: int = 5
 
     def rows(self, count: int) -> int:
         return max(10, int(count * self.scale) // 10 * 10)
@@ -63,14 +64,14 @@ class Bench:
             wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read_text()
         )
 
-
-def medians(measures: dict[str, Callable[[], Timing]], rounds: int = 5) -> dict[str, Timing]:
-    """They take turns, so that a spell in which the machine is slow falls on all alike."""
-    taken = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
-    return {
-        name: sorted((each[name] for each in taken), key=lambda timing: timing.wall)[rounds // 2]
-        for name in measures
-    }
+    def medians(self, measures: dict[str, Callable[[], Timing]]) -> dict[str, Timing]:
+        """They take turns, so that a spell in which the machine is slow falls on all alike."""
+        taken = [{name: run() for name, run in measures.items()} for _ in range(self.rounds)]
+        by_wall = {
+            name: sorted((each[name] for each in taken), key=lambda timing: timing.wall)
+            for name in measures
+        }
+        return {name: timings[self.rounds // 2] for name, timings in by_wall.items()}
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

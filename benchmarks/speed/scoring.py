@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks.speed import task
-from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, medians, table
+from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, table
 from benchmarks.speed.server import Server
 from benchmarks.speed.tools import LISTED_MODEL, Trial
 
@@ -27,7 +27,7 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
     ours, theirs = fresh(), fresh()
     ours.promptlift()
     theirs.dspy(cache=True)
-    timings = medians(
+    timings = bench.medians(
         {
             "promptlift": lambda: fresh().promptlift(),
             "promptlift, again from its cache": ours.promptlift,
@@ -52,7 +52,7 @@ def hosted(bench: Bench) -> None:
             tool.__name__: lambda tool=tool: tool(Trial.fresh(bench, rows), model=model)
             for tool in (Trial.promptlift, Trial.dspy)
         }
-        ours, theirs = medians(tools).values()
+        ours, theirs = bench.medians(tools).values()
         costs = [*ours.costs[:2], *theirs.costs[:2]]
         return [f"`{model}`", f"{rows:,}", *costs, f"{theirs.wall / ours.wall:.2f}"]
 
@@ -66,7 +66,7 @@ def hosted(bench: Bench) -> None:
 
 def modules(bench: Bench) -> None:
     fresh = partial(Trial.fresh, bench, bench.rows(2000))
-    timings = medians(
+    timings = bench.medians(
         {
             "promptlift, with a model's name": lambda: fresh().module("instant"),
             "promptlift, with a `dspy.LM`": lambda: fresh().module(LISTED_MODEL),
@@ -87,7 +87,7 @@ def start(bench: Bench) -> None:
         "promptlift, 10 rows": lambda: Trial.fresh(bench, 10).promptlift(),
         "dspy.Evaluate, 10 rows": lambda: Trial.fresh(bench, 10).dspy(),
     }
-    rows = ([name, *timing.costs] for name, timing in medians(commands).items())
+    rows = ([name, *timing.costs] for name, timing in bench.medians(commands).items())
     table("Start-up", ["Command", *COSTS], rows)
 
 
