@@ -9,7 +9,9 @@ from scripted import Server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-OUTSIDE_SETTINGS = re.compile(r".*_(API_KEY|API_BASE|BASE_URL)|(LANGFUSE|OPENAI|PHOENIX|OTEL)_.*")
+OUTSIDE_SETTINGS = re.compile(
+    r".*_(API_KEY|API_BASE|BASE_URL)|(LANGFUSE|OPENAI|PHOENIX|OTEL)_.*|COLUMNS"
+)
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,8 @@ def test_chain_of_note_writes_its_notes_ahead_of_the_answer_in_one_reply(run):
     ],
 )
 def test_verifications_checks_see_neither_the_draft_nor_each_other(run, plan):
-    played = run("chain-of-verification", "DRAFT", plan, "SAID1", "SAID2", "SAID3", "42")
+    replies = "DRAFT", plan, "SAID1", "SAID2", "SAID3", "42"
+    played = run("chain-of-verification", *replies, max_tokens=100)
     assert played.stages == ["draft", "plan", "check", "check", "check", "answer"]
     assert "DRAFT" in played.seen("plan")[0]
     for seen, question in zip(played.seen("check"), ["One?", "Two?", "Three?"], strict=True):
