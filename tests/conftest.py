@@ -33,6 +33,11 @@ def isolated(tmp_path, monkeypatch, dead_address):
 
 
 @pytest.fixture
+def short_backoff(monkeypatch):
+    monkeypatch.setattr("promptlift.models.throttle.FIRST_BACKOFF_SECONDS", 0.001)
+
+
+@pytest.fixture
 def serve():
     """Starts a scripted server: `serve(lambda body: "the reply")`."""
     servers = []

@@ -83,6 +83,7 @@ def test_a_large_run_needs_a_yes(tmp_path, serve):
     assert "--yes" in done.err
 
 
+@pytest.mark.usefixtures("short_backoff")
 def test_rows_without_a_reply_leave_the_run_incomplete_until_they_get_one(tmp_path, serve):
     broken = {61, 62}
     outage = error(500, "down", {"Retry-After": "0"})

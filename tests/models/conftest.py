@@ -8,8 +8,8 @@ from promptlift.models import Ledger, Model, ModelSpec
 
 
 @pytest.fixture(autouse=True)
-def short_backoff(monkeypatch):
-    monkeypatch.setattr("promptlift.models.throttle.FIRST_BACKOFF_SECONDS", 0.001)
+def quick_retries(short_backoff):
+    """No test in this folder waits long between attempts."""
 
 
 @pytest.fixture
