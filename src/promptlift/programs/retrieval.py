@@ -7,10 +7,15 @@ from collections import Counter
 from functools import lru_cache
 
 
+def spaced(text: str) -> str:
+    """The text case-folded, with one space around each word."""
+    return f" {' '.join(unicodedata.normalize('NFC', text).casefold().split())} "
+
+
 def character_grams(text: str) -> Counter[str]:
     """Runs of two to four characters, which need no word edges and so suit any script."""
-    padded = f" {' '.join(unicodedata.normalize('NFC', text).casefold().split())} "
-    return Counter(padded[at : at + n] for n in (2, 3, 4) for at in range(len(padded) - n + 1))
+    text = spaced(text)
+    return Counter(text[at : at + n] for n in (2, 3, 4) for at in range(len(text) - n + 1))
 
 
 class Index:
