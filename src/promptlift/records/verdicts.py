@@ -106,6 +106,12 @@ class Verification:
         self.run.notes = [*judge_notes(self.run), *others]
         self.store.save(self.run)
 
+    def judged(self) -> list[Judged]:
+        """Each arm's scores from the judge, and from people on the sampled rows."""
+        verdicts = self.verdicts
+        verified = list(self._verified(verdicts))
+        return [self._judged(arm, verified, verdicts) for arm in range(len(self.replies))]
+
     @cached_property
     def _order(self) -> list[int]:
         """The rows in a random order, less those that the judge was tuned on."""
@@ -146,9 +152,7 @@ class Verification:
         record.agreement = agreement(list(checked.values())) if checked else None
         record.skipped_rows = len(set(self._order[: len(verified)]) - set(verified))
         if checked:
-            self._correct_arms(
-                [self._judged(n, verified, verdicts) for n in range(len(self.replies))]
-            )
+            self._correct_arms(self.judged())
         findings.choose_winner(run)
 
     def _judged(self, arm: int, verified: list[int], verdicts: Mapping[str, bool]) -> Judged:
