@@ -1,4 +1,4 @@
-"""Grade the reference solutions of MBPP and GSM8K, which should all score 1.
+"""Grade the reference solutions of MBPP and GSM8K, which should all score 1, and spoilt copies.
 
 Usage: python benchmarks/graders.py CORPORA
 The folder holds mbpp/test.jsonl and gsm8k/test.jsonl.
@@ -6,6 +6,7 @@ The folder holds mbpp/test.jsonl and gsm8k/test.jsonl.
 
 import argparse
 import json
+import re
 import statistics
 import time
 from pathlib import Path
@@ -19,7 +20,7 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-def report(title: str, grader: str, calls: dict[int, dict[str, Any]]) -> None:
+def report(title: str, grader: str, calls: dict[int, dict[str, Any]], shown: int = 5) -> None:
     seconds, failures = [], {}
     for row, arguments in calls.items():
         start = time.perf_counter()
@@ -29,7 +30,7 @@ def report(title: str, grader: str, calls: dict[int, dict[str, Any]]) -> None:
             failures[row] = score.reason if score else "The grader does not apply."
     median = statistics.median(seconds) * 1000
     print(f"{title}: {len(calls) - len(failures)} of {len(calls)}, median {median:.2f} ms a row")
-    for row, reason in list(failures.items())[:5]:
+    for row, reason in list(failures.items())[:shown]:
         print(f"  {row}: {reason}")
 
 
@@ -46,15 +47,26 @@ def mbpp(corpora: Path) -> None:
     report("MBPP", "unit_tests", calls)
 
 
+def spoilt(steps: str, gold: int, question: str) -> str | None:
+    """The solution with its last line's result replaced by another number of the question."""
+    earlier, _, last = steps.strip().rpartition("\n")
+    others = [number for number in re.findall(r"\d+", question) if int(number) != gold]
+    result = re.compile(rf"(?<![\d.,])(?:{gold}|{gold:,})(?:\.0+)?(?![.,]?\d)")
+    return f"{earlier}\n{result.sub(others[0], last)}" if others and result.search(last) else None
+
+
 def gsm8k(corpora: Path) -> None:
-    marked, unmarked = {}, {}
+    marked, unmarked, wrong = {}, {}, {}
     for line, row in enumerate(read_rows(corpora / "gsm8k" / "test.jsonl"), 1):
         steps, _, gold = row["answer"].rpartition("####")
         task = {"expected": int(gold.replace(",", "")), "input": row["question"]}
         marked[line] = {**task, "output": row["answer"]}
         unmarked[line] = {**task, "output": steps}
+        if output := spoilt(steps, task["expected"], row["question"]):
+            wrong[line] = {**task, "output": output}
     report("GSM8K", "numeric_close", marked)
     report("GSM8K without its #### line", "numeric_close", unmarked)
+    report("The same with a wrong result, which should score 0", "numeric_close", wrong, shown=0)
 
 
 if __name__ == "__main__":
