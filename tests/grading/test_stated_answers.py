@@ -173,6 +173,31 @@ def test_a_number(reply, number):
     assert right == ([] if number is None else [number])
 
 
+@pytest.mark.parametrize(
+    ("reply", "number"),
+    [
+        ("She has 9 - 5 = 4 pens left.", 4),
+        ("She has 9 - 5 = <<9-5=4>>4 pens left.", 4),
+        ("In 3 days she uses 36 / 9 = 4 pens.", 4),
+        ("She needs 36 divided by 9 equals 4.", 4),
+        ("So 2x = 8, and x = 4 in 3 days.", 4),
+        ("So 8/2 = 2x/2 or 4 = x.", 4),
+        ("She has 9 - 5 = 4 pens after the 2nd day.", 4),
+        ("She earns 2 * 36 = $72 for the 36 pens.", 72),
+        ("It takes 9 / 180 = 0.05 hours, which is 3 minutes.", 3),
+        ("She has 9 - 5 = 4 pens, so she needs 8 more.", 8),
+        ("She uses 2 * 4 = 8 pens, for a total of 36.", 36),
+        ("She had 7 pens, because 7 - 3 = 4.", 7),
+        ("She has 36 pens, as each box = 4.", 36),
+        ("She has 9 - 5 = 4 or 8 pens.", None),
+    ],
+)
+def test_a_result_is_read_even_if_the_question_has_the_same_number(reply, number):
+    question = "Ann puts pens in 4 boxes. How many has she after 3 days?"
+    scores = {gold: grade("numeric_close", reply, gold, question).value for gold in range(73)}
+    assert [gold for gold, score in scores.items() if score] == ([number] if number else [])
+
+
 def test_a_tiny_number_is_not_zero():
     assert [grade("numeric_close", each, "10e-9").value for each in ("0", "1e-8")] == [0, 1]
     assert grade("numeric_close", "0.333333", "1/3").value == 1

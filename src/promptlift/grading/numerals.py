@@ -10,6 +10,8 @@ from promptlift.grading.jsontext import MISSING
 from promptlift.grading.reading import LONGEST_PROSE, RETRACTION, ParsedReply
 from promptlift.grading.values import canonical_text, is_number
 
+MOST_WEIGHED = 20
+"""How many of a sentence's last numbers may be the result of a calculation."""
 _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
 _WHOLE = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _CURRENCY = r"(?:\\?[$€£¥₽₹])"
@@ -52,6 +54,16 @@ _NOT_THE_VALUE = re.compile(
 _GOES_ON = re.compile(r" ?(?:\\sqrt|√|\\pi\b|π)|\^\{?-?\d|[²³]")
 _OPERATOR = re.compile(r" ?[+*×] ?\d|:(?!00)\d\d")
 _SENTENCE_END = re.compile(r"[.!?][*_\"')]{0,3}\s|[\n。！？]")
+_CALCULATION = re.compile(
+    r"""(?: [+*/×÷·–−] | (?<![^\W\d])[-x] | -(?![^\W\d]) | \\(?:cdot|div|frac)
+          | \b(?:plus|minus|times|divided)\b )
+        (?:(?!,\ |\bequals\b)[^=;])*+ (?:=|equals) [ *$\\(]*+ $""",
+    re.VERBOSE,
+)
+_CONVERSION = re.compile(r"\b(?:which|that) is \$?$")
+_REASON = re.compile(r"\b(?:because|since|as|check\w*|indeed)\b", re.IGNORECASE)
+_DETERMINER = re.compile(r"\b(?:the|these|those|his|her|their) $", re.IGNORECASE)
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 
 # What may stand between two numbers that are offered side by side.
 _UNIT = r"(?:\W*+[^\W\d]++){0,3}?\W*+"
@@ -64,6 +76,7 @@ _ALTERNATIVE = re.compile(
 )
 _DASH = re.compile(r" ?[-–—~] ?")
 _EQUALS = re.compile(r" ?=")
+_SOLVED = re.compile(r" ?= ?[a-zA-Z][$.\s]*+$")  # As in "40 = 2x, or 20 = x."
 _AND = re.compile(rf"{_UNIT}(?:and|и)\W*+", re.IGNORECASE)
 _BETWEEN = re.compile(r"\b(?:between|между)\W*+$", re.IGNORECASE)
 _CHANGE = re.compile(r"\b(?:from|by|add\w*)\W*+$", re.IGNORECASE)
@@ -146,13 +159,43 @@ def _from_prose(text: str, input: str | None) -> list[Number]:
         return []
     last = found[-1]
     start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, last.start())), default=0)
-    index = len(found) - 1
-    if input and index and found[index - 1].start() >= start:
-        given = {_value(number) for number in _NUMBER.finditer(input)}
-        sentence = (i for i in range(index, -1, -1) if found[i].start() >= start)
-        index = next((i for i in sentence if _value(found[i]) not in given), index)
+    sentence = [number for number in found if number.start() >= start]
+    index = found.index(_conclusion(sentence, start, input or ""))
     after_colon = text.rfind(":", 0, last.start()) + 1
     return _with_rival(found, index, [(start, last.end()), (after_colon, len(text))])
+
+
+def _conclusion(sentence: list[re.Match[str]], start: int, input: str) -> re.Match[str]:
+    """The number that a sentence arrives at: its last one that is new or is a calculated result."""
+    if len(sentence) == 1:
+        return sentence[0]
+    text, given = sentence[0].string, {_value(number) for number in _NUMBER.finditer(input)}
+    new = [number for number in sentence if _value(number) not in given]
+    results = (each for each in reversed(sentence[1:][-MOST_WEIGHED:]) if _is_result(each, start))
+    result = next(results, None)
+    if result is None:
+        return (new or sentence)[-1]
+    if later := [n for n in new if n.start() > result.start() and not _is_mention(n)]:
+        return later[-1]
+    # A reason that ends in one of the question's numbers only confirms what was said before it.
+    reason = _REASON.search(text, sentence[0].end(), result.start())
+    claims = [number for number in new if reason and number.end() <= reason.start()]
+    return claims[-1] if claims and result not in new else result
+
+
+def _is_result(number: re.Match[str], start: int) -> bool:
+    """Whether a calculation or a conversion ends in it: `3 x 2 = 6`, `which is 30 minutes`."""
+    before = number.string[max(start, number.start() - 120) : number.start()]
+    if _SOLVED.match(number.string, number.end()):
+        return True
+    is_alone = not _OPERATOR.match(number.string, number.end())
+    return is_alone and bool(_CALCULATION.search(before) or _CONVERSION.search(before))
+
+
+def _is_mention(number: re.Match[str]) -> bool:
+    """Whether it only points at something, as in `the 60 slices` or `her 2nd stop`."""
+    before = number.string[max(number.start() - 8, 0) : number.start()]
+    return bool(_DETERMINER.search(before) or _ORDINAL.match(number.string, number.end()))
 
 
 def _with_rival(
@@ -180,7 +223,7 @@ def _side_by_side(found: list[re.Match[str]], index: int) -> bool:
     left = found[index]
     before = left.string[max(left.start() - 20, 0) : left.start()]
     return bool(
-        _ALTERNATIVE.fullmatch(gap)
+        (_ALTERNATIVE.fullmatch(gap) and not _SOLVED.match(left.string, found[index + 1].end()))
         or (_DASH.fullmatch(gap) and not _EQUALS.match(left.string, found[index + 1].end()))
         or (_BETWEEN.search(before) and _AND.fullmatch(gap))
         or (gap == " to " and not _CHANGE.search(before))

@@ -156,7 +156,7 @@ def _read_number(reply: ParsedReply, input: str | None = None) -> str | None:
     return str(offered[0]) if len(offered) == 1 else None
 
 
-@built_in(reads=_read_number, expects="number", surely_takes=_is_plain_number, version=2)
+@built_in(reads=_read_number, expects="number", surely_takes=_is_plain_number, version=3)
 def numeric_close(
     reply: ParsedReply, expected: Any, input: str | None = None, tolerance: float | None = None
 ) -> Score | None:
