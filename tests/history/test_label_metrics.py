@@ -32,6 +32,7 @@ def rows(tmp_path):
     [
         (None, [0.95, 0.95], "within noise"),
         ("recall:Fraud", [0, 1], "better"),
+        ("precision:fraud", [0, 0.5], "better"),
         ("macro_f1", [0.95 / 1.95, (2 / 3 + 36 / 37) / 2], "better"),
     ],
 )

@@ -80,7 +80,42 @@ def test_intervals_and_verdicts_hold_with_a_rare_label(metric, right):
     assert covered >= 0.93 * TRIALS and false_wins <= 0.05 * TRIALS
 
 
-@pytest.mark.parametrize("metric", [MACRO_F1, RECALL], ids=str)
+def precision_of(right, wrong):
+    """Of 200 rows, half of which have the label."""
+    answers = ["a" if at < right or 100 <= at < 100 + wrong else "b" for at in range(200)]
+    return PRECISION.counts(list(map(labelled, "a" * 100 + "b" * 100, answers)))
+
+
+@pytest.mark.parametrize(
+    ("rival", "baseline", "verdict"),
+    [
+        ((20, 20), (0, 0), "better"),
+        ((0, 0), (20, 20), "worse"),
+        ((40, 0), (0, 3), "better"),
+        ((40, 0), (0, 1), "within noise"),
+        ((2, 0), (0, 0), "within noise"),
+        ((0, 0), (0, 0), "within noise"),
+    ],
+)
+def test_precision_where_an_arm_seldom_or_never_gives_the_label(rival, baseline, verdict):
+    found = compare(precision_of(*rival), precision_of(*baseline), each_alone(range(200)))
+    assert found.verdict == verdict and found.gain.low < found.gain.high
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(4, 4), (40, 4)])
+@pytest.mark.parametrize("precision", [0.5, 0.7, 0.95])
+def test_equal_precision_is_seldom_better_on_few_replies(precision, ours, theirs):
+    random = np.random.default_rng(0)
+
+    def arm(usual):
+        given = random.poisson(usual)
+        return precision_of(right := random.binomial(given, precision), given - right)
+
+    verdicts = (compare(arm(ours), arm(theirs), each_alone(range(200))) for _ in range(100))
+    assert sum(each.verdict == "better" for each in verdicts) <= 5
+
+
+@pytest.mark.parametrize("metric", [MACRO_F1, RECALL, PRECISION], ids=str)
 def test_losing_a_rare_label_is_worse(metric):
     rows = ["a"] * 10 + ["b"] * 190
     lost, kept = [labelled(gold, "b") for gold in rows], [labelled(gold, gold) for gold in rows]

@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -60,6 +60,13 @@ class Comparison(BaseModel):
         return cls(gain=gain, threshold=threshold, verdict=verdict)
 
 
+class Reach(NamedTuple):
+    """How far an interval goes to each side of its figure."""
+
+    below: float
+    above: float
+
+
 def estimate(rows: Sequence[Counts], groups: Sequence[str], rivals: int = 1) -> Estimate:
     """A figure from 0 to 1. Its interval allows for its being the best of `rivals`."""
     return interval(figure_of(rows, groups), (0, 1), rivals)
@@ -76,8 +83,15 @@ def compare(
 
     With a `margin`, an arm whose loss is shown to be under it is `no worse`.
     """
-    gain = figure_of(rows, groups) - figure_of(baseline, groups)
-    return Comparison.of(gain_interval(gain, rivals), margin)
+    ours, theirs = figure_of(rows, groups), figure_of(baseline, groups)
+    # A precision rests on the rows that were given the label, so each side has its own number.
+    # With none, it is 0 by definition, and only the other side is uncertain.
+    own, other = (
+        unseen_reach(side, (0, 1), rivals) if side.groups or not rival.groups else Reach(0, 0)
+        for side, rival in ((ours, theirs), (theirs, ours))
+    )
+    unseen = Reach(own.below + other.above, own.above + other.below)
+    return Comparison.of(gain_interval(ours - theirs, rivals, unseen=unseen), margin)
 
 
 def is_no_worse(gain: Estimate, margin: float) -> bool:
@@ -87,27 +101,31 @@ def is_no_worse(gain: Estimate, margin: float) -> bool:
 def interval(figure: Figure, limits: tuple[float, float], rivals: int = 1) -> Estimate:
     """For a figure that lies within the limits. The added groups are like the extreme ones."""
     deviations = figure.deviations or [0.0]
-    return _interval(figure, deviations, (min(deviations), max(deviations)), limits, rivals)
+    added, unseen = (min(deviations), max(deviations)), unseen_reach(figure, limits, rivals)
+    return _interval(figure, deviations, added, unseen, rivals).within(*limits)
 
 
-def gain_interval(gain: Figure, rivals: int = 1, largest: float = 1.0) -> Estimate:
+def gain_interval(
+    gain: Figure, rivals: int = 1, largest: float = 1.0, unseen: Reach | None = None
+) -> Estimate:
     """For a difference. The added groups change, down and up, as much as those that matter."""
     deviations = gain.deviations or [0.0]
     sizes = [abs(gain.value + deviation) for deviation in deviations]
     # Weighted by its square, so that one collapse among many small changes sets the size.
     change = sum(size**3 for size in sizes) / (sum(size**2 for size in sizes) or 1)
     added = -change - gain.value, change - gain.value
-    return _interval(gain, deviations, added, (-largest, largest), rivals)
+    unseen = unseen or unseen_reach(gain, (-largest, largest), rivals)
+    return _interval(gain, deviations, added, unseen, rivals).within(-largest, largest)
 
 
 def _interval(
     figure: Figure,
     deviations: list[float],
     added: tuple[float, float],
-    limits: tuple[float, float],
+    unseen: Reach,
     rivals: int,
 ) -> Estimate:
-    value, (lowest, highest), tail = figure.value, limits, TAIL / rivals
+    value, tail = figure.value, TAIL / rivals
     step = max(map(abs, deviations)) / STEPS or 1.0
     steps = Counter(round(deviation / step) for deviation in deviations)
     centre = sum(at * count for at, count in steps.items()) / steps.total()
@@ -115,11 +133,16 @@ def _interval(
     mirrored = Counter({-deviation: count for deviation, count in seen.items()})
     below = -lower_quantile(seen + Counter([added[0]]), tail)
     above = -lower_quantile(mirrored + Counter([-added[1]]), tail)
-    unseen = unseen_share(figure.groups, rivals)
     credit = NOISE_CREDIT * figure.standard_error if figure.groups > 1 else 0.0
-    low = value - max(below, unseen * (value - lowest) - credit)
-    high = value + max(above, unseen * (highest - value) - credit)
-    return Estimate(value=value, low=low, high=high).within(lowest, highest)
+    low = value - max(below, unseen.below - credit)
+    high = value + max(above, unseen.above - credit)
+    return Estimate(value=value, low=low, high=high)
+
+
+def unseen_reach(figure: Figure, limits: tuple[float, float], rivals: int) -> Reach:
+    """How far a kind of group that was not drawn could move the figure towards each limit."""
+    share, (lowest, highest) = unseen_share(figure.groups, rivals), limits
+    return Reach(share * (figure.value - lowest), share * (highest - figure.value))
 
 
 def unseen_share(groups: float, rivals: int = 1) -> float:
