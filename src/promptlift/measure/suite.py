@@ -1,4 +1,8 @@
-"""A suite's score: a geometric mean of groups, of their tests, and of each test's metrics."""
+"""A suite's score: a geometric mean of groups, of their tests, and of each test's metrics.
+
+Its interval is a Bayesian bootstrap, as in `statistics`: each end is taken as if every test had
+one more group of rows that goes against it. So rows that all score alike still leave a doubt.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pydantic import BaseModel
 
 from promptlift.measure.ratios import Counts, add_up, as_ratios
-from promptlift.measure.statistics import Estimate
+from promptlift.measure.statistics import TAIL, Estimate
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -42,8 +46,12 @@ def suite_score(groups: Mapping[str, Sequence[str]], tests: Mapping[str, TestSco
     }
 
     def summarize(logs: "ndarray") -> Estimate:
-        value, *resampled = np.exp(logs)
-        low, high = np.quantile(resampled, [0.025, 0.975])
+        lower, upper = np.exp(logs[1:]).T
+        value, low, high = (
+            np.exp(logs[0, 0]),
+            np.quantile(lower, TAIL),
+            np.quantile(upper, 1 - TAIL),
+        )
         return Estimate(value=value, low=min(low, value), high=max(high, value))
 
     return SuiteScore(
@@ -54,7 +62,10 @@ def suite_score(groups: Mapping[str, Sequence[str]], tests: Mapping[str, TestSco
 
 
 def _log_scores(test: TestScores, random: "Generator") -> "ndarray":
-    """The log of a test's score: first as measured, then on each resample of its row groups."""
+    """The log of a test's score: first as measured, and then under each draw of weights.
+
+    Each line holds two scores, with an added group that fails and with one that passes.
+    """
     import numpy as np
 
     names, group_of = np.unique(test.groups, return_inverse=True)
@@ -72,10 +83,11 @@ def _log_scores(test: TestScores, random: "Generator") -> "ndarray":
                 counts[place[number, name], :, group_of[position]] += added
                 shares[number, place[number, name]] = 1
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    measured = np.divide(*counts.sum(axis=2).T)
-    means = [shares @ measured]
-    for _ in range(RESAMPLES):
-        hits, tries = (counts @ np.bincount(random.integers(count, size=count), minlength=count)).T
-        # A ratio to which no drawn row adds keeps its measured value.
-        means.append(shares @ np.divide(hits, tries, out=measured.copy(), where=tries > 0))
-    return np.log(np.maximum(means, FLOOR)).mean(axis=1)
+    usual_tries = counts[:, 1].sum(axis=1) / np.count_nonzero(counts[:, 1], axis=1)
+
+    def means(weights: "ndarray", added: float) -> "ndarray":
+        (hits, tries), more = (counts @ weights).T, added * usual_tries
+        return (np.array([hits, hits + more]) / (tries + more)) @ shares.T
+
+    draws = (means(random.exponential(size=count), random.exponential()) for _ in range(RESAMPLES))
+    return np.log(np.maximum([means(np.ones(count), 0), *draws], FLOOR)).mean(axis=2)
