@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +20,7 @@ RATES = (
     *("input_cost_per_token", "output_cost_per_token"),
     *("cache_read_input_token_cost", "cache_creation_input_token_cost"),
 )
+LONG_PROMPT_RATE = re.compile(rf"({'|'.join(RATES)})_above_(\d+)k_tokens")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Price:
     cache_read: float | None = None
     cache_write: float | None = None
     """These two are the input's rate where they are None."""
+    tiers: tuple[tuple[int, "Price"], ...] = ()
+    """The price of a whole call whose prompt has more than so many tokens, in rising order."""
 
     @classmethod
     def parse(cls, text: str) -> "Price":
@@ -42,35 +46,69 @@ class Price:
                 f"--price {text!r} is not a price. Give dollars per million input and output "
                 "tokens, as in --price 0.15,0.60. A third figure is the rate for cached input."
             )
-        return cls(*rates) if len(rates) > 1 else cls(rates[0], rates[0])
+        input, output, *cached = rates * 2 if len(rates) == 1 else rates
+        return cls(input, output, cached[0] if cached else None)
 
     def cost(self, input_tokens: float, output_tokens: float) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / MILLION
+        """Of one call."""
+        price = self._up_to(input_tokens)[-1]
+        return (input_tokens * price.input + output_tokens * price.output) / MILLION
 
     def of(self, reply: Reply) -> float:
         return self.cost(reply.input_tokens, reply.output_tokens) - self.saving(reply)
 
     def saving(self, reply: Reply) -> float:
         """Dollars that the provider's cache saved. Writing to it costs extra, so may be below 0."""
+        price = self._up_to(reply.input_tokens)[-1]
         uses = (
-            (self.cache_read, reply.cache_read_tokens),
-            (self.cache_write, reply.cache_write_tokens),
+            (price.cache_read, reply.cache_read_tokens),
+            (price.cache_write, reply.cache_write_tokens),
         )
-        return (
-            sum((self.input - rate) * tokens for rate, tokens in uses if rate is not None) / MILLION
-        )
+        saved = sum((price.input - rate) * tokens for rate, tokens in uses if rate is not None)
+        return saved / MILLION
 
     def at_most(self, input_tokens: int, output_tokens: int) -> float:
-        dearest = max(self.input, self.cache_write or 0)
-        return (input_tokens * dearest + output_tokens * self.output) / MILLION
+        """What a call of up to so many tokens can cost."""
+        return max(
+            (input_tokens * max(price.input, price.cache_write or 0) + output_tokens * price.output)
+            / MILLION
+            for price in self._up_to(input_tokens)
+        )
+
+    def _up_to(self, input_tokens: float) -> list["Price"]:
+        return [self, *(price for above, price in self.tiers if input_tokens > above)]
 
 
 def listed_price(name: str) -> Price | None:
-    entry = listing(name)
-    if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry:
-        return None
-    rates: list[Any] = [entry[name] * MILLION if name in entry else None for name in RATES]
-    return Price(*rates)
+    rates: dict[str, Any] = {}
+    prices = []
+    for above, changes in sorted(_rates_by_length(_in_force(listing(name))).items()):
+        rates |= changes
+        if not rates.keys() >= set(RATES[:2]):
+            return None
+        figures: list[Any] = [rates[rate] * MILLION if rate in rates else None for rate in RATES]
+        prices.append((above, Price(*figures)))
+    return replace(prices[0][1], tiers=tuple(prices[1:]))
+
+
+def _in_force(entry: dict[str, Any]) -> dict[str, Any]:
+    """The entry with each announced change of price whose day has come."""
+    for change in sorted(entry.get("scheduled_pricing", ()), key=lambda each: each["effective_at"]):
+        if datetime.fromisoformat(change["effective_at"]) <= datetime.now(UTC):
+            entry = entry | change
+    return entry
+
+
+def _rates_by_length(entry: dict[str, Any]) -> dict[int, dict[str, Any]]:
+    """By the length of prompt above which they apply. The table writes that in two ways."""
+    rates = {0: dict(entry)}
+    for tier in entry.get("tiered_pricing", ()):
+        if "range" in tier:
+            rates.setdefault(int(tier["range"][0]), {}).update(tier)
+    for key, rate in entry.items():
+        if found := LONG_PROMPT_RATE.fullmatch(key):
+            rates.setdefault(1000 * int(found[2]), {})[found[1]] = rate
+    return rates
 
 
 def listing(name: str) -> dict[str, Any]:
