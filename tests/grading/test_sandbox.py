@@ -1,9 +1,10 @@
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from promptlift.grading import grade
+from promptlift.grading import grade, sandbox
 from promptlift.grading.sandbox import Outcome, run_code, run_tests
 
 WRONG = "def double(x):\n    return 1\n"
@@ -92,6 +93,18 @@ def test_a_wrong_solution_cannot_talk_its_way_through(trick):
 )
 def test_limits(code, cause):
     assert cause in run_code(code, timeout=0.5).error
+
+
+def test_time_spent_waiting_for_the_processor_does_not_count():
+    """To the sandbox's clock, a machine a thousand times too busy looks like this."""
+    engine, code = sandbox._runtime().engine, "print(sum(n * n for n in range(300_000)) > 0)"
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(run_code, code, 5)
+        while not running.done():
+            time.sleep(0.001)
+            for _ in range(20):
+                engine.increment_epoch()
+    assert running.result() == Outcome("True\n", None)
 
 
 def test_the_host_is_out_of_reach(tmp_path, monkeypatch):

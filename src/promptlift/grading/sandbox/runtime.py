@@ -17,6 +17,9 @@ from promptlift.grading.sandbox.errors import Stopped
 MEMORY_BYTES = 256 << 20
 STACK_BYTES = 2_000_000  # Above 2 MiB, deep recursion crashes the host.
 TICK_SECONDS = 0.05
+CLOCK_MARGIN = 1.25
+"""A guest's first try gets so many times its limit by the clock, which covers a light load."""
+_INTERRUPT = "wasm trap: interrupt"
 _REFUSAL = "tried to wait or to use the network"
 
 
@@ -46,21 +49,35 @@ class Runtime:
         self.engine = Engine(config)
         self.component = self._load()
         self.linker = self._link()
-        # Limits count elapsed time, so guests must not crowd each other off the cores.
+        # Guests that crowd each other off the cores would have to start again.
         self.cores = threading.Semaphore(os.cpu_count() or 1)
         threading.Thread(target=self._tick, name="sandbox-clock", daemon=True).start()
 
     def call(self, function: str, arguments: list[str], timeout: float) -> str:
-        with self.cores, Store(self.engine) as store:
+        """`timeout` is in seconds of processor time, so that a busy machine fails no right code.
+
+        Wasmtime interrupts by the clock. A guest that had less of the processor than it is due by
+        then starts again with twice as long, which is safe as it can change nothing outside it.
+        """
+        allowed = timeout * CLOCK_MARGIN
+        with self.cores:
+            while True:
+                started = time.thread_time()
+                try:
+                    return self._call_within(allowed, function, arguments)
+                except WasmtimeError as trap:
+                    if _INTERRUPT not in str(trap) or time.thread_time() - started >= timeout:
+                        raise Stopped(_cause(str(trap), timeout)) from None
+                allowed *= 2
+
+    def _call_within(self, seconds: float, function: str, arguments: list[str]) -> str:
+        with Store(self.engine) as store:
             store.set_wasi(WasiConfig())
             store.set_limits(memory_size=MEMORY_BYTES)
-            store.set_epoch_deadline(math.ceil(timeout / TICK_SECONDS) + 1)
+            store.set_epoch_deadline(math.ceil(seconds / TICK_SECONDS) + 1)
             export = self.linker.instantiate(store, self.component).get_func(store, function)
             assert export
-            try:
-                return export(store, *arguments)
-            except WasmtimeError as trap:
-                raise Stopped(_cause(str(trap), timeout)) from None
+            return export(store, *arguments)
 
     def _load(self) -> Component:
         path = compiled_guest(self.engine)
@@ -95,7 +112,7 @@ class Runtime:
 
 
 def _cause(trap: str, timeout: float) -> str:
-    if "wasm trap: interrupt" in trap:
+    if _INTERRUPT in trap:
         return f"timed out after {timeout:g} s"
     if "call stack exhausted" in trap:
         return "recursed too deeply"
