@@ -93,7 +93,7 @@ def awaited(result: Any) -> Any:
 def visible_namespaces() -> Iterator[dict[str, Any]]:
     """Where a name that the user gives may be defined: in the caller, or in a file it imported."""
     for frame, _ in traceback.walk_stack(None):
-        if not _is_library(frame.f_code.co_filename):
+        if not is_library(frame.f_code.co_filename):
             yield frame.f_locals
     for name, module in reversed(list(sys.modules.items())):
         if type(module) is ModuleType and not name.startswith(PRIVATE):
@@ -119,7 +119,7 @@ def definition_of(value: Any) -> Any:
 def own_module(value: Any) -> ModuleType | None:
     """The module that defines an object, unless it is a library's."""
     module = sys.modules.get(definition_of(value).__module__)
-    return None if _is_library(getattr(module, "__file__", None) or "") else module
+    return None if is_library(getattr(module, "__file__", None) or "") else module
 
 
 def reference_to(value: Any) -> str:
@@ -143,7 +143,7 @@ def failure(error: BaseException, *, quote: bool = True) -> str:
     """
     what = described(error) if quote else type(error).__name__
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not _is_library(frame.filename)]
+    own = [frame for frame in frames if not is_library(frame.filename)]
     if not own:
         return what
     code = f" (`{own[-1].line}`)" if own[-1].line else ""
@@ -167,6 +167,6 @@ def _is_defined_in(module: ModuleType, value: Any) -> bool:
     return callable(value) and getattr(value, "__module__", None) == module.__name__
 
 
-def _is_library(filename: str) -> bool:
+def is_library(filename: str) -> bool:
     homes = (str(PACKAGE), *map(sysconfig.get_path, ("stdlib", "purelib")), "<frozen")
-    return filename.startswith(homes)
+    return filename.startswith(homes) or "site-packages" in filename or "dist-packages" in filename

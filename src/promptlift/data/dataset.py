@@ -80,7 +80,8 @@ class Dataset:
         """Equal for two datasets that give the same reply to the same row the same score."""
         rules = self.task.model_dump(include={"graders", "gates", "grader_options", "metric"})
         graders = map(self.grader, sorted(self.graders_in_use))
-        return digest(sorted_json([rules, [(g.name, g.version, g.code) for g in graders]]))
+        versions = [(each.name, each.version, each.code + each.imported_code) for each in graders]
+        return digest(sorted_json([rules, versions]))
 
     @cached_property
     def headline(self) -> str | None:

@@ -91,6 +91,8 @@ class Grader:
     """Raised when the same reply would score differently, so that old scores are not compared."""
     code: str = ""
     """A user's grader's source, which serves as its version."""
+    imported_code: str = ""
+    """The source of what it uses from the user's other modules."""
 
     built_in: ClassVar[bool] = True
 

@@ -15,6 +15,7 @@ from promptlift.errors import PromptliftError
 from promptlift.grading.base import KINDS, MARK, ByName, Grader, Kind, mark_of, marked_in
 from promptlift.grading.graders import GRADERS
 from promptlift.grading.user import as_grader
+from promptlift.grading.user_code import code_of, imported_code_of
 from promptlift.phrasing import clip
 
 Entry = str | Callable[..., Any] | Grader
@@ -128,12 +129,17 @@ def _graders_of(module: ModuleType, path: str | Path) -> dict[str, Grader]:
 
 def _marked(module: ModuleType) -> dict[str, Grader]:
     """A file's graders. Each one's code is the whole file, for the sake of its helpers."""
-    code = _text_of(module)
-    own = [each for each in marked_in(vars(module)).values() if not each.built_in]
-    for each in own:
-        if each.run.function.__module__ == module.__name__:
-            setattr(each.run.function, MARK, replace(each, code=code))
-    return {each.name: replace(each, code=code) for each in own}
+    code, graders = _text_of(module), {}
+    for name, each in marked_in(vars(module)).items():
+        if each.built_in:
+            continue
+        function = each.run.function
+        is_defined_here = function.__module__ == module.__name__
+        imported = imported_code_of(function) + ("" if is_defined_here else code_of(function))
+        graders[name] = replace(each, code=code, imported_code=imported)
+        if is_defined_here:
+            setattr(function, MARK, graders[name])
+    return graders
 
 
 def _text_of(module: ModuleType) -> str:

@@ -10,7 +10,7 @@ from promptlift import usercode
 from promptlift.errors import PromptliftError
 from promptlift.grading.base import ByName, Grader, Score, Values
 from promptlift.grading.reading import ParsedReply
-from promptlift.grading.user_code import code_of
+from promptlift.grading.user_code import code_of, imported_code_of
 from promptlift.grading.values import is_structured
 from promptlift.phrasing import clip, listing
 
@@ -163,8 +163,8 @@ class DspyMetric(UserGrader):
 
 def as_grader(function: Callable[..., Any], name: str, *, marked: bool, **fields: Any) -> Grader:
     sort = DspyMetric if _is_dspy_metric(function, marked) else UserGrader
-    code = code_of(function)
-    return sort(name, inspect.getdoc(function) or "", ByName(function), code=code, **fields)
+    fields |= {"code": code_of(function), "imported_code": imported_code_of(function)}
+    return sort(name, inspect.getdoc(function) or "", ByName(function), **fields)
 
 
 def _is_dspy_metric(function: Callable[..., Any], marked: bool) -> bool:
