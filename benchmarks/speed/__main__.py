@@ -16,11 +16,11 @@ from pathlib import Path
 
 from benchmarks.speed import scoring
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.features import features
+from benchmarks.speed.features import features, retrieval
 from benchmarks.speed.server import Server
 from benchmarks.speed.tools import Trial
 
-SECTIONS = ["peers", "hosted", "modules", "start", "servers", "sizes", "features"]
+SECTIONS = ["peers", "hosted", "modules", "start", "servers", "sizes", "features", "retrieval"]
 NAMESPACE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 IS_OFFLINE = "SPEED_BENCHMARK_IS_OFFLINE"
 INSPECT_VERSION = "from importlib.metadata import version; print(version('inspect-ai'))"
@@ -86,6 +86,7 @@ def main() -> None:
             "servers": scoring.servers,
             "sizes": scoring.sizes,
             "features": features,
+            "retrieval": retrieval,
         }
         for name in options.only:
             sections[name](bench)

@@ -42,16 +42,19 @@ class Bench:
         """An empty folder for a tool's cache and records."""
         return Path(tempfile.mkdtemp(dir=self.folder))
 
-    def time(self, command: Sequence[object], home: Path, **settings: str) -> Timing:
-        """The process gets no key, proxy or Python setting from this one's environment."""
+    def environment(self, home: Path) -> dict[str, str]:
+        """A process gets no key, proxy or Python setting from this one."""
         own = {"HOME": str(home), "PROMPTLIFT_HOME": str(home), "PATH": os.environ["PATH"]}
+        return own | {"OLLAMA_HOST": self.server.url.removesuffix("/v1")}
+
+    def time(self, command: Sequence[object], home: Path, **settings: str) -> Timing:
         words, out, log = list(map(str, command)), home / "stdout", home / "stderr"
         with out.open("w") as stdout, log.open("w") as stderr:
             began = time.perf_counter()
             process = subprocess.Popen(
                 words,
                 cwd=home,
-                env=own | settings,
+                env=self.environment(home) | settings,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,

@@ -1,89 +1,201 @@
-"""The section that times every other command, on a small project and on a large one."""
+"""The sections that time each feature, at a usual size and at ten times that size."""
 
+import csv
 import json
-import sys
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from benchmarks.speed import task
-from benchmarks.speed.bench import COSTS, PROMPTLIFT, Bench, Timing, table
+from benchmarks.speed.bench import COSTS, Bench, Timing, table
+from benchmarks.speed.project import Page, Project, call, flags
 
-SMALL_ROWS, LARGE_ROWS, STORED_RUNS = 100, 5000, 300
-OPTIMIZERS = ("race", "native", "mipro", "gepa", "bootstrap", "all")
-COMPARED = "zero-shot-cot,retrieved-few-shot"
+USUAL_ROWS, ROWS_PER_STORED_RUN, ROWS_PER_VERDICT = 300, 10, 3
+TICKET_LENGTH = 400
+LONG_PROMPT = "\n\n".join(
+    [task.INSTRUCTION, *(f"Rule {number}: be kind to customer {number}." for number in range(12))]
+)
+ROUTE = {
+    "name": "route",
+    "parameters": {"type": "object", "properties": {"queue": {"enum": task.LABELS}}},
+}
+OWN_CODE = f"""
+import dspy
 
-IN_PYTHON = """
-import json, sys, promptlift
-for temperature in range(int(sys.argv[2])):
-    promptlift.benchmark(**json.loads(sys.argv[1]), temperature=temperature / 1000)
+module = dspy.Predict(dspy.Signature("input -> label", {task.INSTRUCTION!r}))
+
+
+def is_right(example, pred, trace=None):
+    return pred.label == example.expected
 """
+OWN = {"program": "mine.py:module", "metric": "mine.py:is_right"}
 
 
-class Project:
-    """A dataset and a run store. No command is spared a call by an earlier one."""
+class Job(NamedTuple):
+    """A feature that calls a model."""
 
-    def __init__(self, bench: Bench, rows: int, stored_runs: int) -> None:
-        self.bench, self.home = bench, bench.fresh_home()
-        self.options = self._options(task.rows_file(bench.folder, rows))
-        self.flags = [
-            word
-            for name, value in self.options.items()
-            for word in (f"--{name.replace('_', '-')}", value)
+    kind: str
+    options: dict[str, Any] = {}
+    form: dict[str, Any] | None = {}
+    """The page's fields, where they are not the options. None if the page does not offer it."""
+
+
+class Step(NamedTuple):
+    """A feature that works on what the jobs have stored."""
+
+    command: str
+    python: str | None = None
+    page: str | None = None
+
+
+FEATURES: dict[str, Job | Step] = {
+    "`benchmark`": Job("benchmark"),
+    "`--metric macro_f1`": Job("benchmark", {"metric": "macro_f1"}),
+    "`--tools`": Job("benchmark", {"dataset": "calls.jsonl", "tools": "tools.json"}, None),
+    "Own module and metric": Job("benchmark", OWN, None),
+    "`optimize` of that module": Job("optimize", OWN, None),
+    **{
+        f"`optimize --algo {name}`": Job("optimize", {"algo": name})
+        for name in ("race", "mipro", "gepa")
+    },
+    "`optimize --goal cheaper`": Job(
+        "optimize",
+        {"goal": "cheaper", "prompt": "long.txt"},
+        {"goal": "cheaper", "prompt_text": LONG_PROMPT, "algo": "race"},
+    ),
+    "`compare --judge`": Job(
+        "compare",
+        {"judge": "correct", "technique": "re-reading"},
+        {"judge": "correct", "techniques": "re-reading"},
+    ),
+    "Draw a sample for verdicts": Step(
+        "verdicts --size {verdicts}",
+        "promptlift.sample_replies(size={verdicts})",
+        "/runs/latest/review?size={verdicts}",
+    ),
+    "Correct a run by verdicts": Step(
+        "verdicts --verdicts filled.csv", "promptlift.add_verdicts('latest', 'filled.csv')"
+    ),
+    "`judge`": Job("judge", {"verdicts": "filled.csv"}, None),
+    "`compare` with retrieval": Job(
+        "compare", {"technique": "retrieved-few-shot"}, {"techniques": "retrieved-few-shot"}
+    ),
+    "`check`": Step("check --against latest --yes", "promptlift.check(against='latest', yes=True)"),
+    "Show a result": Step("runs show", "promptlift.load_run().to_pandas()", "/runs/latest"),
+    "`report`": Step("report", None, "/runs/latest/report.html"),
+    **{
+        f"`export --to {form}`": Step(
+            f"export latest --to {form} --arm retrieved-few-shot --out {form}",
+            f"promptlift.export_run('latest', '{form}', '{form}-2', arm='retrieved-few-shot')",
+            f"/runs/latest/export/{form}.zip?arm=retrieved-few-shot",
+        )
+        for form in ("python", "promptfoo")
+    },
+    "List the runs": Step("runs", "promptlift.runs()", "/"),
+    "`leaderboard`": Step("leaderboard", "promptlift.leaderboard()", "/leaderboard"),
+}
+
+
+class Costs(NamedTuple):
+    command: Timing
+    python: Timing | None
+    page: float | None
+
+    @property
+    def cells(self) -> list[str]:
+        seconds = self.command.cpu, self.python and self.python.cpu, self.page
+        return [
+            *("" if each is None else f"{each:.1f}" for each in seconds),
+            f"{self.command.megabytes:.0f}",
         ]
-        self._benchmark_in_python(self._options(task.rows_file(bench.folder, 20)), stored_runs)
 
-    def commands(self) -> dict[str, list[object]]:
-        measuring = [*self.flags, "--yes"]
-        return {
-            "datasets show": ["datasets", "show", self.options["dataset"]],
-            "benchmark --dry-run": ["benchmark", *measuring, "--dry-run"],
-            **{
-                f"optimize --algo {name}": ["optimize", *measuring, "--algo", name]
-                for name in OPTIMIZERS
-            },
-            "run": ["run", self._experiment_file(), "--yes"],
-            "compare": ["compare", *measuring, "--techniques", COMPARED],
-            "check": ["check", "--against", "latest", "--yes"],
-            "runs": ["runs"],
-            "runs show": ["runs", "show", "latest"],
-            "leaderboard": ["leaderboard"],
-            "report": ["report", "latest"],
-            "export --to promptfoo": ["export", "latest", "--to", "promptfoo", "--out", "foo"],
-            "export --to python": ["export", "latest", "--to", "python", "--out", "python"],
-        }
 
-    def timings(self) -> dict[str, Timing]:
-        timings = {}
-        for name, words in self.commands().items():
-            self._forget_replies()
-            timings[name] = self.bench.time([PROMPTLIFT, *words], self.home)
-        self._forget_replies()
-        return timings | {"promptlift.benchmark()": self._benchmark_in_python(self.options, 1)}
+class Tickets(Project):
+    """A project with this many rows, and a history in proportion."""
 
-    def _options(self, rows: Path) -> dict[str, object]:
-        server = {"model": "instant", "base_url": self.bench.server.url}
-        return {"dataset": str(rows), "task": task.INSTRUCTION, "repeats": 1, **server}
+    def __init__(self, bench: Bench, count: int) -> None:
+        super().__init__(bench)
+        self.verdicts = count // ROWS_PER_VERDICT
+        self.model = {"model": "instant", "base_url": bench.server.url}
+        self.shared = {"dataset": "rows.jsonl", "task": task.INSTRUCTION, "repeats": 1}
+        rows = list(task.rows_in_english(count, TICKET_LENGTH))
+        task.write(self.home / "rows.jsonl", rows)
+        task.write(self.home / "few.jsonl", rows[:20])
+        task.write(self.home / "calls.jsonl", map(with_tool_call, rows))
+        (self.home / "tools.json").write_text(json.dumps([{"type": "function", "function": ROUTE}]))
+        (self.home / "long.txt").write_text(LONG_PROMPT)
+        (self.home / "mine.py").write_text(OWN_CODE)
+        small_run = call("benchmark", self.shared | self.model | {"dataset": "few.jsonl"})
+        self.python(f"for _ in range({count // ROWS_PER_STORED_RUN}): {small_run}")
 
-    def _experiment_file(self) -> Path:
-        grid = dict(self.options, optimizers=["native"], seeds=[0, 1])
-        grid["datasets"], grid["models"] = [grid.pop("dataset")], [grid.pop("model")]
-        path = self.home / "grid.yaml"
-        path.write_text(json.dumps(grid))
-        return path
+    def costs(self, feature: Job | Step) -> Costs:
+        return self._job(feature) if isinstance(feature, Job) else self._step(feature)
 
-    def _benchmark_in_python(self, options: dict[str, object], times: int) -> Timing:
-        command = [sys.executable, "-c", IN_PYTHON, json.dumps(options | {"yes": True}), times]
-        return self.bench.time(command, self.home)
+    def _job(self, job: Job) -> Costs:
+        function, shared = ("check_judge", {}) if job.kind == "judge" else (job.kind, self.shared)
+        options = shared | self.model | job.options
+        seconds = None
+        if job.form is not None:
+            self.forget_replies()
+            with self.page() as page:
+                seconds = page.cpu(lambda: self._run_on(page, job))
+        python = self.python(call(function, options))
+        return Costs(self.command(job.kind, *flags(options), "--yes"), python, seconds)
 
-    def _forget_replies(self) -> None:
-        for path in self.home.glob("cache.db*"):
-            path.unlink()
+    def _run_on(self, page: Page, job: Job) -> None:
+        form = {"kind": job.kind, "model_name": "instant", "base_url": self.model["base_url"]}
+        form |= {"input": "input", "expected": "expected"}
+        form |= {"dataset": page.upload(self.home / "rows.jsonl")}
+        page.run(self.shared | form | (job.form or job.options))
+
+    def _step(self, step: Step) -> Costs:
+        words, code, path = (each and each.format(verdicts=self.verdicts) for each in step)
+        if "filled.csv" in words:
+            self._give_verdicts()
+        seconds = None
+        if path:
+            with self.page() as page:
+                seconds = page.cpu(lambda: page.get(path))
+        return Costs(self.command(*words.split()), code and self.python(code), seconds)
+
+    def _give_verdicts(self) -> None:
+        with (self.home / "verdicts.csv").open(encoding="utf-8-sig", newline="") as drawn:
+            sample = list(csv.DictReader(drawn))
+        with (self.home / "filled.csv").open("w", encoding="utf-8", newline="") as filled:
+            writer = csv.DictWriter(filled, sample[0])
+            writer.writeheader()
+            for row in sample:
+                is_right = row["reference"] in row["reply"]
+                writer.writerow(row | {"verdict": "pass" if is_right else "fail"})
+
+
+def with_tool_call(row: dict[str, str]) -> dict[str, Any]:
+    return row | {"expected": {"name": ROUTE["name"], "arguments": {"queue": row["expected"]}}}
 
 
 def features(bench: Bench) -> None:
-    rows, runs = bench.rows(LARGE_ROWS), bench.rows(STORED_RUNS)
-    small, large = Project(bench, SMALL_ROWS, 0).timings(), Project(bench, rows, runs).timings()
+    counts = bench.rows(USUAL_ROWS), bench.rows(10 * USUAL_ROWS)
+    projects = [Tickets(bench, count) for count in counts]
+
+    def row(name: str) -> list[str]:
+        usual, large = (project.costs(FEATURES[name]).cells for project in projects)
+        return [name, *(f"{a} / {b}" if a else "" for a, b in zip(usual, large, strict=True))]
+
     table(
-        f"Every command: {SMALL_ROWS} rows, then {rows:,} rows with {runs} runs stored",
-        ["Command", *(f"{size}: {cost}" for size in ("Small", "Large") for cost in COSTS)],
-        ([f"`{name}`", *small[name].costs, *large[name].costs] for name in small),
+        f"Each feature, on {counts[0]:,} / {counts[1]:,} rows",
+        ["Feature", "Command (CPU s)", "Python (CPU s)", "Page (CPU s)", "Command's peak (MB)"],
+        map(row, FEATURES),
     )
+
+
+def retrieval(bench: Bench) -> None:
+    def rows() -> Iterator[list[object]]:
+        for count, length in ((500, 400), (5000, 400), (60, 100_000), (600, 100_000)):
+            project, count = Project(bench), bench.rows(count)
+            file = task.write(project.home / "rows.jsonl", task.rows_in_english(count, length))
+            options = {"dataset": file, "task": task.INSTRUCTION, "repeats": 1}
+            options |= {"model": "instant", "base_url": bench.server.url}
+            options |= {"technique": "retrieved-few-shot"}
+            timing = project.command("compare", *flags(options), "--yes")
+            yield [f"{count:,}", f"{length:,}", *timing.costs[1:]]
+
+    table("A `compare` with retrieval", ["Rows", "Characters in a row", *COSTS[1:]], rows())

@@ -61,7 +61,9 @@ def reply(request: dict[str, Any], schema: dict[str, Any] | None, has_system: bo
     prompt = str(request["messages"]) if "messages" in request else str(request["contents"])
     label = task.answer(prompt)
     if schema:
-        known, fields = {"label": label, "answer": {"label": label}}, schema["properties"]
+        verdict = "pass" if f"<reference>{label}" in prompt else "fail"
+        known = {"label": label, "answer": {"label": label}, "verdict": verdict}
+        fields = schema["properties"]
         names = [*fields, "remark"] if request.get("model") == task.WORDY else fields
         return json.dumps({name: known.get(name) or prose(prompt) for name in names})
     if "<label>" in str(request):
@@ -78,6 +80,10 @@ def completion(request: dict[str, Any]) -> dict[str, Any]:
     schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
     has_system = request["messages"][0]["role"] in ("system", "developer")
     message = {"role": "assistant", "content": reply(request, schema, has_system)}
+    if "tools" in request:
+        function = {"name": "route", "arguments": json.dumps({"queue": message["content"]})}
+        call = {"id": "call", "type": "function", "function": function}
+        message |= {"content": None, "tool_calls": [call]}
     return {
         "id": "instant",
         "object": "chat.completion",
@@ -116,7 +122,7 @@ PROTOCOLS = {b"/messages ": claude_message, b":generateContent ": gemini_content
 class Service:
     """What all connections share: the tally, and a bucket that holds a second's calls."""
 
-    def __init__(self, delay: float, limit: float) -> None:
+    def __init__(self, delay: float = 0.0, limit: float = 0.0) -> None:
         self.delay, self.limit = delay, limit
         self.tally, self.tokens, self.filled = Tally(), limit, time.monotonic()
 
@@ -152,6 +158,8 @@ class Connection(asyncio.Protocol):
         if head.startswith(b"GET /tally"):
             self.send("200 OK", vars(service.tally))
             service.tally = Tally()
+        elif head.startswith(b"GET"):  # The page looks for an Ollama.
+            self.send("404 Not Found", {})
         elif not service.admits():
             self.send("429 Too Many Requests\r\nRetry-After: 1", RATE_LIMITED)
         elif service.delay:

@@ -3,8 +3,9 @@
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from pydoc_data.topics import topics
 
 LABELS = ["billing", "technical", "shipping", "account"]
 INSTRUCTION = f"Say which queue the ticket belongs in: {', '.join(LABELS)}."
@@ -23,11 +24,23 @@ def rows(count: int) -> Iterator[dict[str, str]]:
         yield {"input": text, "expected": LABELS[number % len(LABELS)]}
 
 
+def rows_in_english(count: int, length: int) -> Iterator[dict[str, str]]:
+    """Sentences of Python's manual. A ticket has from half to one and a half times this length."""
+    draw, sentences = random.Random(0), " ".join(" ".join(topics.values()).split()).split(". ")
+    for number in range(count):
+        text = ". ".join(draw.choices(sentences, k=2 + length // 50))
+        text = f"Ticket {number}: {text[: draw.randint(length // 2, length * 3 // 2)]}"
+        yield {"input": text, "expected": LABELS[number % len(LABELS)]}
+
+
 def rows_file(folder: Path, count: int) -> Path:
     path = folder / f"tickets-{count}.jsonl"
-    if not path.exists():
-        with path.open("w") as file:
-            file.writelines(json.dumps(row) + "\n" for row in rows(count))
+    return path if path.exists() else write(path, rows(count))
+
+
+def write(path: Path, records: Iterable[Mapping[str, object]]) -> Path:
+    with path.open("w") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
     return path
 
 
