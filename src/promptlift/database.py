@@ -81,9 +81,12 @@ def connect(path: Path, migrations: Sequence[str]) -> Database:
         raise PromptliftError(f"{path} {UNWRITABLE} ({error}).") from error
     database.path = path
     try:
+        # A new file holds nothing that a power cut could lose, so it need not wait for the disk.
+        database.execute(f"PRAGMA synchronous = {'NORMAL' if path.stat().st_size else 'OFF'}")
         _use_write_ahead_log(database)
         if _version(database) != len(migrations):
             _migrate(database, migrations)
+        database.execute("PRAGMA synchronous = NORMAL")
     except BaseException:
         database.close()
         raise
@@ -101,7 +104,6 @@ def _use_write_ahead_log(database: Database) -> None:
             if _code(error.__cause__) != sqlite3.SQLITE_BUSY or monotonic() > deadline:
                 raise
             sleep(0.01)
-    database.execute("PRAGMA synchronous = NORMAL")
 
 
 def _migrate(database: Database, migrations: Sequence[str]) -> None:

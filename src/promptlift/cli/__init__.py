@@ -18,8 +18,9 @@ OPEN_FILES = 8192
 
 def main(arguments: list[str] | None = None) -> None:
     _set_up_process()  # First, as it also speeds up the imports.
-    from promptlift.cli.commands import app
+    from promptlift.cli.commands import app_for
 
+    app = app_for(sys.argv[1:] if arguments is None else arguments)
     try:
         app(arguments, prog_name="promptlift")
     except (PromptliftError, OSError) as error:
