@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from promptlift.data import AmbiguousData, Choice, Dataset, Preview, preview
@@ -13,7 +13,7 @@ from promptlift.grading import GRADERS
 from promptlift.measure.power import detectable_gain
 from promptlift.models.choice import models_at_hand
 from promptlift.optimizers import OPTIMIZERS, preset
-from promptlift.options import listed
+from promptlift.options import Job, listed
 from promptlift.programs import template
 from promptlift.programs.library import techniques_for
 from promptlift.running.agreement import lacks_gold
@@ -29,6 +29,12 @@ FIRST_ROWS = 5
 MOST_PATHS = 20
 """Of the fields inside a row, such as `data.text`, that are offered as columns."""
 TICKS = {"input": "the column that the model reads", "expected": "the column of right answers"}
+
+
+@lru_cache(maxsize=1)
+def uploaded_rows(job: str) -> Dataset:
+    """Each step of a form needs the same rows again, and an upload never changes."""
+    return load_data(Job.model_validate_json(job))
 
 
 class Draft:
@@ -63,7 +69,8 @@ class Draft:
         self.estimate()
         if self.plan is not None:
             with self._noting_errors():
-                return queue.start(self.form.job(), confirmed=self.form.confirmed == self.agreement)
+                is_confirmed = self.form.confirmed == self.agreement
+                return queue.start(self.form.job(), self.dataset, confirmed=is_confirmed)
         return None
 
     def _read(self, guess_columns: bool) -> None:
@@ -76,7 +83,8 @@ class Draft:
             if self.is_upload:
                 self.table = preview(self.source, FIRST_ROWS, **self.form.table_options())
                 self._tick(guess_columns)
-            dataset = load_data(job := self.form.data_job())
+            job = self.form.data_job()
+            dataset = uploaded_rows(job.model_dump_json()) if self.is_upload else load_data(job)
             self.lacks_gold = lacks_gold(job, dataset)
             if not self.lacks_gold:
                 rows_to_score(job, dataset, [], held_out=False)  # It refuses a set that has none.

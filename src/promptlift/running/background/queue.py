@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from filelock import FileLock, Timeout
 
+from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.options import Job
 from promptlift.paths import home, make_folder
@@ -34,7 +35,7 @@ class JobQueue:
         self._active: dict[str, Progress] = {}
         self._admitting = threading.Lock()
 
-    def start(self, job: Job, *, confirmed: bool = False) -> str:
+    def start(self, job: Job, dataset: Dataset | None = None, *, confirmed: bool = False) -> str:
         """Queue a job, unless it is in the queue, and give its run's id. No address gets a key."""
         run_id, job = new_run_id(), job.model_copy(update={"send_key": False})
         with self._admitting:
@@ -42,7 +43,7 @@ class JobQueue:
                 if each.experiment.job == job and not each.is_stopping:
                     return each.experiment.run_id
             with self._holding(run_id) as held:
-                self._admit(held, run_id, job, confirmed)
+                self._admit(held, run_id, job, confirmed, dataset)
         return run_id
 
     def resume(self, run_id: str, **caps: str | None) -> None:
@@ -57,7 +58,9 @@ class JobQueue:
                         "Only a stopped run that was started here can be resumed."
                     )
                 changes = {name: caps[name] for name in CAPS if caps.get(name)}
-                self._admit(held, run_id, Job.of(**run.job.model_dump() | changes), True, run)
+                self._admit(
+                    held, run_id, Job.of(**run.job.model_dump() | changes), True, earlier=run
+                )
 
     def progress(self, run_id: str) -> Progress | None:
         """None, unless the run is queued or under way."""
@@ -94,14 +97,22 @@ class JobQueue:
             yield held
 
     def _admit(
-        self, held: ExitStack, run_id: str, job: Job, confirmed: bool, earlier: Run | None = None
+        self,
+        held: ExitStack,
+        run_id: str,
+        job: Job,
+        confirmed: bool,
+        dataset: Dataset | None = None,
+        earlier: Run | None = None,
     ) -> None:
         ledger = RecordedLedger(job.max_calls, job.max_cost)
         if earlier:
             ledger.carry_over(earlier.calls, earlier.tokens, earlier.cost)
             ledger.earlier_seconds = earlier.seconds
         in_flight = InFlight()
-        experiment = Experiment(job, ledger=ledger, run_id=run_id, open_model=in_flight.open_model)
+        experiment = Experiment(
+            job, dataset, ledger=ledger, run_id=run_id, open_model=in_flight.open_model
+        )
         held.enter_context(experiment)
         if experiment.plan.needs_confirmation and not confirmed:
             raise PromptliftError("This is a large run. Set a cap, or confirm the estimate.")
