@@ -46,6 +46,14 @@ class ExportedPrompt(ExportedArm):
         ]
 
     @cached_property
+    def requests_without_demos(self) -> list[Request]:
+        """For their settings. It spares retrieving demos for every row."""
+        if not self.program.is_single_call:
+            return self.requests
+        stage = self.stage.showing([])
+        return [Attempt.at(row, self.program).request(stage) for row in self.dataset]
+
+    @cached_property
     def general_request(self) -> Request:
         """The first stage's request for no row in particular, with any tools that all rows had."""
         first, *rest = (row.tools for row in self.dataset)
@@ -55,7 +63,7 @@ class ExportedPrompt(ExportedArm):
 
     @property
     def tools_vary(self) -> bool:
-        return any(request.tools != self.general_request.tools for request in self.requests)
+        return any(each.tools != self.general_request.tools for each in self.requests_without_demos)
 
     @property
     def measured_with(self) -> dict[str, Any]:
@@ -86,7 +94,9 @@ class ExportedPrompt(ExportedArm):
             )
         if self.stage.spans:
             self.notes.append("Replies label phrases. `read_answer(reply)` gives what was graded.")
-        elif any(request.schema != self.general_request.schema for request in self.requests):
+        elif any(
+            each.schema != self.general_request.schema for each in self.requests_without_demos
+        ):
             self.notes.append(
                 "Rows were measured under answer schemas of their own, which these settings lack. "
                 "Send each input's schema with it, or use --to promptfoo, which holds them."
