@@ -260,6 +260,67 @@ def test_gold_that_code_cannot_be_sure_of_needs_a_choice(load, golds, flags, gra
     assert dataset.task.answer_schema is None
 
 
+NAMES = ["Ann", "Bo", "Cy", "Di"]
+ACTS = ["wash", "peel", "boil", "mash"]
+
+
+def rotated(items, by):
+    return items[by % len(items) :] + items[: by % len(items)]
+
+
+def objects(gold):
+    story = "Day {}: Di met Ann before noon, and later Cy saw Bo."
+    return [{"input": story.format(n), "expected": gold(n)} for n in range(40)]
+
+
+def reversed_lists(value):
+    if isinstance(value, dict):
+        return {key: reversed_lists(each) for key, each in value.items()}
+    return value[::-1] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize(
+    ("gold", "order_counts"),
+    [
+        (lambda n: {"steps": ACTS, "day": n}, True),
+        (lambda n: {"plan": {"nextSteps": ACTS}, "day": n}, True),
+        (lambda n: {"final_ranking": rotated(NAMES, n), "day": n}, True),
+        (lambda n: {"route": [{"at": name} for name in NAMES], "day": n}, True),
+        (lambda n: {"marks": ["out", "out", "in"], "day": n}, True),
+        (lambda n: {"people": ["Di", "Ann", "Cy"], "day": n}, False),
+        (lambda n: {"people": NAMES, "day": n}, False),
+        (lambda n: {"tags": rotated(ACTS, n), "day": n}, False),
+        (lambda n: {"chores": ACTS[: 2 + n % 3], "day": n}, False),
+        (lambda n: {"lines": [{"who": name} for name in rotated(NAMES, n)], "day": n}, False),
+    ],
+)
+def test_whether_the_order_of_a_list_in_an_object_counts(load, gold, order_counts):
+    dataset = load(objects(gold))
+    for row in dataset.examples[:4]:
+        replies = (json.dumps(each) for each in (row.expected, reversed_lists(row.expected)))
+        assert [dataset.assess(row, reply).quality for reply in replies] == [1, not order_counts]
+
+
+def test_one_object_may_hold_a_sequence_and_a_set(load):
+    dataset = load(objects(lambda n: {"steps": ACTS, "tags": NAMES}))
+    replies = [{"steps": ACTS, "tags": NAMES[::-1]}, {"steps": ACTS[::-1], "tags": NAMES}]
+    assert [dataset.assess(dataset.examples[0], json.dumps(r)).quality for r in replies] == [1, 0]
+    assert any("with steps in the gold's order" in line for line in dataset.inferred)
+
+
+@pytest.mark.parametrize("items", [NAMES, ACTS])
+def test_an_order_that_may_be_the_answer_needs_a_choice(load, items):
+    rows = objects(lambda n: {"result": rotated(items, n), "day": n})
+    with pytest.raises(PromptliftError, match=r"'result'.*--grader field_f1.*ordered_match"):
+        load(rows)
+    for grader, score in ("field_f1", 1), ("ordered_match", 0):
+        dataset = load(rows, grader=grader)
+        row = dataset.examples[0]
+        assert dataset.assess(row, dataset.ideal_reply(row)).quality == 1
+        assert dataset.assess(row, json.dumps(reversed_lists(row.expected))).quality == score
+        assert dataset.task.answer_schema and '"result"' in dataset.task.instruction
+
+
 def test_names_copied_from_the_input_are_items_to_find(load):
     dataset = load([{"input": "Cy met Bo in May", "expected": ["Bo", "Cy"]}])
     assert dataset.assess(dataset.examples[0], '["Cy", "Bo"]').quality == 1

@@ -4,11 +4,9 @@ A grader is inferred only where it cannot give a wrong answer credit.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from heapq import nsmallest
-from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 from zlib import crc32
@@ -18,7 +16,7 @@ from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, as_label, as_text
 from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.values import as_list, is_number, is_structured
-from promptlift.text import fold, occurs, tokens
+from promptlift.text import occurs, tokens
 
 MAX_LABELS = 1000
 ROWS_PER_LABEL = 5
@@ -92,7 +90,7 @@ def _option_letters(values: list[Any]) -> list[str] | None:
 
 def classes_of(rows: list[Example], read: Callable[[Any], list[Any]]) -> list[Any] | None:
     """The labels among the values that `read` finds in each gold, unless the input holds them."""
-    if _are_copied(rows, read):
+    if are_copied(rows, read):
         return None
     values = [value for row in rows for value in read(row.expected)]
     return None if any(map(is_structured, values)) else labels_among(values)
@@ -100,8 +98,8 @@ def classes_of(rows: list[Example], read: Callable[[Any], list[Any]]) -> list[An
 
 def graders_for_text(rows: list[Example]) -> list[str]:
     """For gold that is neither labels, numbers nor JSON."""
-    rows = _some(rows)
-    if _share(rows, is_prose) > MOST_PROSE:
+    rows = some_of(rows)
+    if share_of(rows, is_prose) > MOST_PROSE:
         raise AmbiguousData(
             "its gold is long free text. A right reply may be written in another way, so no "
             "grader can be inferred.",
@@ -111,7 +109,7 @@ def graders_for_text(rows: list[Example]) -> list[str]:
                 Choice("the gold's very words", {"grader": ["short_answer"]}),
             ],
         )
-    if _share(rows, _changes_only_spelling) > 0.5:
+    if share_of(rows, _changes_only_spelling) > 0.5:
         return ["exact_match"]
     return ["short_answer", "exact_match"]
 
@@ -147,15 +145,6 @@ def are_calls(rows: list[Example]) -> bool:
     )
 
 
-def label_sets_of(rows: list[Example]) -> list[Any] | None:
-    """The labels of gold that lists any number of them. Numbers must be written as a set's are."""
-    lists = [row.expected for row in rows]
-    if any(map(_has_repeats, rows)):
-        return None
-    are_ids = all(all(type(v) is int for v in each) and sorted(each) == each for each in lists)
-    return classes_of(rows, list) if are_ids or not is_ordered(rows) else None
-
-
 def field_classes(rows: list[Example], key: str) -> list[str] | None:
     """Every spelling that a field of text has in the gold, if the field is a class."""
 
@@ -167,77 +156,16 @@ def field_classes(rows: list[Example], key: str) -> list[str] | None:
     return sorted({value for row in rows for value in read(row.expected)})
 
 
-def is_table(gold: Any) -> bool:
-    """Whether this is a list of numbers, or of such lists."""
-    return isinstance(gold, list) and all(reads_as_number(v) or is_table(v) for v in gold)
+def are_copied(rows: list[Example], read: Callable[[Any], list[Any]]) -> bool:
+    """Whether most of the values that `read` finds in the gold stand in the input too."""
+    pairs = [(row, value) for row in some_of(rows) for value in read(row.expected)]
+    return share_of(pairs, lambda pair: occurs(as_text(pair[1]), pair[0].input)) > 0.5
 
 
-def is_ordered(rows: list[Example]) -> bool:
-    """Whether lists of plain values are sequences, as numbers and sorted words are."""
-    rows = _some(row for row in rows if len(row.expected) > 1)
-    if _share(rows, lambda row: is_table(row.expected)) > 0.5:
-        return True
-    return max(_share(rows, _reorders_input), _share(rows, _has_repeats) / 2) > 0.25
-
-
-def holds_sequences(rows: list[Example]) -> bool:
-    """Whether objects have a list whose order is the answer, and not one of things found."""
-    by_key = defaultdict(list)
-    for row in _some(row for row in rows if isinstance(row.expected, dict)):
-        for key, value in row.expected.items():
-            if isinstance(value, list) and len(value) > 1:
-                by_key[key].append(replace(row, expected=value))
-    return any(
-        _share(own, _reorders_input) > 0.25
-        or (_share(own, lambda row: is_table(row.expected)) > 0.5 and not _are_copied(own, list))
-        for own in by_key.values()
-        if len(own) >= min(len(rows), SAMPLE) / 4
-    )
-
-
-def check_lists_are_items(rows: list[Example]) -> None:
-    """A list may be things to find or answers to accept. Stop where the gold does not tell."""
-    if not all(row.expected for row in rows):
-        return
-    several = [row for row in _some(rows) if len(row.expected) > 1]
-    if not _are_copied(rows, list) or _share(several, _has_overlap) > 0.5:
-        raise AmbiguousData(
-            "each gold is a list, which may be read in two ways.",
-            [
-                Choice("accepted answers, of which one is enough", {"grader": ["any_answer"]}),
-                Choice("items that must all be found", {"grader": ["field_f1"]}),
-            ],
-        )
-
-
-def _reorders_input(row: Example) -> bool:
-    """Whether the input lists just these values side by side, in another order."""
-    text = f" {' '.join(tokens(row.input))} "
-    values = [f" {' '.join(tokens(as_text(value)))} " for value in row.expected]
-    places = [(text.rfind(value), value) for value in values]
-    in_input = sorted(places)
-    gaps = (text[at + len(value) : after] for (at, value), (after, _) in pairwise(in_input))
-    return in_input[0][0] >= 0 and in_input != places and all(gap in ("", "and") for gap in gaps)
-
-
-def _has_repeats(row: Example) -> bool:
-    return len(set(map(str, row.expected))) < len(row.expected)
-
-
-def _has_overlap(row: Example) -> bool:
-    values = sorted((fold(as_text(value)) for value in row.expected), key=len)
-    return any(values[0] in other for other in values[1:])
-
-
-def _are_copied(rows: list[Example], read: Callable[[Any], list[Any]]) -> bool:
-    pairs = [(row, value) for row in _some(rows) for value in read(row.expected)]
-    return _share(pairs, lambda pair: occurs(as_text(pair[1]), pair[0].input)) > 0.5
-
-
-def _some(rows: Iterable[Example]) -> list[Example]:
+def some_of(rows: Iterable[Example]) -> list[Example]:
     """A sample that does not depend on the order of the rows, and is quick to draw."""
     return nsmallest(SAMPLE, rows, key=lambda row: (crc32(row.id.encode()), row.id))
 
 
-def _share(cases: Sequence[Any], holds: Callable[[Any], bool]) -> float:
+def share_of(cases: Sequence[Any], holds: Callable[[Any], bool]) -> float:
     return sum(map(holds, cases)) / len(cases) if cases else 0

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import filterfalse
 from typing import Any
 
-from promptlift.data import golds, instruction
+from promptlift.data import gold_lists, golds, instruction
 from promptlift.data.example import Example, as_text
 from promptlift.data.reading import Hints
 from promptlift.data.schemas import Schema, closed_object, infer_schema, schema_labels
@@ -16,7 +16,7 @@ from promptlift.grading import GRADERS, Grader, is_label_metric
 from promptlift.grading.graders.calls import is_calls
 from promptlift.grading.labels import listed_as
 from promptlift.grading.scoring import ranked
-from promptlift.grading.values import as_list, is_structured
+from promptlift.grading.values import Ordered, as_list, is_structured
 from promptlift.phrasing import listing
 
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
@@ -59,7 +59,7 @@ class Inference:
             notes.append(f"Labels: {listing(map(as_text, task.labels), 200)} (set with --labels).")
         if task.graders and not given.get("graders"):
             hint = ", or name the classes with --labels" * ("short_answer" in task.graders)
-            order = ", in the gold's order" * bool(task.grader_options.get("ordered"))
+            order = _order_in_words(task.grader_options.get("ordered", False))
             notes.append(f"Graders: {', '.join(task.graders)}{order} (set with --grader{hint}).")
         if task.answer_schema and "answer_schema" not in given:
             words = instruction.in_words(task.answer_schema)
@@ -114,7 +114,7 @@ class Inference:
         if "labels" in named:
             return golds.labels_among((v for gold in values for v in as_list(gold)), wanted=True)
         if rows and not named and all(isinstance(gold, list) for gold in values):
-            return golds.label_sets_of(rows)
+            return gold_lists.label_sets_of(rows)
         if key := self.label_key:
             if "label" not in named:
                 return None if named else golds.classes_of(rows, lambda gold: [gold[key]])
@@ -191,7 +191,9 @@ class Inference:
             return "none"
         if self.has_calls and is_calls(gold):
             return "calls"
-        if isinstance(gold, list) and (not any(map(is_structured, gold)) or golds.is_table(gold)):
+        if isinstance(gold, list) and (
+            not any(map(is_structured, gold)) or gold_lists.is_table(gold)
+        ):
             return "list"
         if self.task.labels and (self.label_key or not is_structured(gold)):
             return "label"
@@ -204,18 +206,26 @@ class Inference:
             return golds.graders_for_text(rows)
         if sort == "list" and self.task.labels:
             return ["label_set"]
-        is_ordered = {"list": golds.is_ordered, "object": golds.holds_sequences}.get(sort)
-        if is_ordered and is_ordered(rows):
-            self.task.grader_options = {"ordered": True} | self.task.grader_options
+        if ordered := self._ordered(sort, rows):
+            self.task.grader_options = {"ordered": ordered} | self.task.grader_options
             return ["exact_match"]
         if sort == "list" and self.task.answer_schema is None and not rows[0].response_schema:
-            golds.check_lists_are_items(rows)
+            gold_lists.check_lists_are_items(rows)
         return {
             "none": [],
             "calls": ["tool_calls"],
             "label": ["label_accuracy"],
             "number": ["numeric_close"],
         }.get(sort, golds.FIELDS)
+
+    def _ordered(self, sort: str, rows: list[Example]) -> Ordered:
+        if sort not in ("list", "object"):
+            return False
+        if "ordered" in self.given.get("grader_options", {}):
+            return self.task.grader_options["ordered"]
+        if sort == "list":
+            return gold_lists.is_ordered(rows)
+        return gold_lists.ordered_keys(rows, self.private)
 
     def _schema(self) -> Schema | None:
         task = self.task
@@ -281,11 +291,17 @@ class Inference:
         is_plain = self.label_key or not any(is_structured(row.expected) for row in self.answered)
         if self.task.labels and len(sorts) == 1 and is_plain and sorts != {"labels"}:
             return "label"
-        if self.task.grader_options.get("ordered"):
+        if self.task.grader_options.get("ordered") or "ordered_match" in self.task.graders:
             return "sequence"
         if "code" in self.expected_by_any:
             return "code"
         return sorts.pop() if len(sorts) == 1 else "anything"
+
+
+def _order_in_words(ordered: Ordered) -> str:
+    if isinstance(ordered, bool):
+        return ", in the gold's order" * ordered
+    return f", with {' and '.join(ordered)} in the gold's order"
 
 
 def _reads_gold(grader: Grader) -> bool:

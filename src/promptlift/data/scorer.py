@@ -16,6 +16,7 @@ from promptlift.grading.user import Row, UserGrader
 from promptlift.grading.values import as_list, is_structured
 
 CONSTANT_SAMPLE = 500
+EXACT = {"exact_match", "ordered_match"}
 
 
 class ConstantScore(NamedTuple):
@@ -173,7 +174,7 @@ class Scorer:
         if (
             is_structured(gold)
             and "null" in (output or "")
-            and "exact_match" in self.names_for(example)
+            and not EXACT.isdisjoint(self.names_for(example))
         ):
             # A schema makes the model write null for a key that the gold leaves out.
             gold = conform(gold, self.schema_for(example))

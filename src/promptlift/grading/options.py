@@ -60,7 +60,7 @@ _TYPES: dict[str, tuple[Check, str]] = {
     "max_chars": _AMOUNT,
     "max_ratio": _AMOUNT,
     "min_ratio": _AMOUNT,
-    "ordered": (_is(bool), "true or false"),
+    "ordered": (lambda v: isinstance(v, bool) or _is_texts(v), "true, false or a list of keys"),
     "pattern": _TEXT,
     "samples": (_list_of(_is(str, type(None))), "a list of strings"),
     "source": _TEXT,

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from promptlift.text import fold, nfc
 
 Item = tuple[str, str]
 """A folded key path, such as `address.city`, and a folded value."""
+Ordered = bool | Collection[str]
+"""Whether the order of lists counts, or the keys under which it does."""
 
 _CONTAINERS = dict | list
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?", re.ASCII)
@@ -42,14 +44,18 @@ def canonical_text(value: Any) -> str:
     return value if isinstance(value, str) else canonical(value, ordered=True)
 
 
-def canonical(value: Any, *, ordered: bool) -> str:
+def canonical(value: Any, *, ordered: Ordered) -> str:
     """JSON text that is equal for equal values, whatever the key order or number form."""
     if isinstance(value, dict):
-        pairs = (f"{as_json(str(k))}: {canonical(v, ordered=ordered)}" for k, v in value.items())
+        keys = () if isinstance(ordered, bool) else ordered
+        pairs = (
+            f"{as_json(str(key))}: {canonical(element, ordered=key in keys or ordered)}"
+            for key, element in value.items()
+        )
         return "{" + ", ".join(sorted(pairs)) + "}"
     if isinstance(value, list):
         elements = [canonical(element, ordered=ordered) for element in value]
-        return "[" + ", ".join(elements if ordered else sorted(elements)) + "]"
+        return "[" + ", ".join(elements if ordered is True else sorted(elements)) + "]"
     return as_json(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -10,14 +10,14 @@ from promptlift.grading.labels import label_key, label_set_given, labels_given, 
 from promptlift.grading.numerals import lone_number, offered_numbers
 from promptlift.grading.phrases import phrase_key, phrases_given, same_phrase
 from promptlift.grading.reading import ParsedReply, answer_field
-from promptlift.grading.values import as_list, canonical, canonical_text, is_number, items
+from promptlift.grading.values import Ordered, as_list, canonical, canonical_text, is_number, items
 from promptlift.phrasing import clip, listing, listings, quote
 
 TOLERANCE = 1e-6
 _PLAIN_NUMBER = re.compile(r"-?\$?(\d{1,15}|\d{1,3}(,\d{3}){1,4})([.]\d+|,\d\d?)?%?")
 
 
-def _read_value(reply: ParsedReply, expected: Any = None, ordered: bool = False) -> str | None:
+def _read_value(reply: ParsedReply, expected: Any = None, ordered: Ordered = False) -> str | None:
     if isinstance(expected, dict | list):
         return canonical(reply.data, ordered=ordered) if reply.has_data else None
     value = reply.field
@@ -29,7 +29,7 @@ def _read_value(reply: ParsedReply, expected: Any = None, ordered: bool = False)
 
 
 @built_in(reads=_read_value, surely_takes=any_gold)
-def exact_match(reply: ParsedReply, expected: Any, ordered: bool = False) -> Score:
+def exact_match(reply: ParsedReply, expected: Any, ordered: Ordered = False) -> Score:
     """1 if the whole answer equals the gold. Case counts; key order and number form do not."""
     if isinstance(expected, dict | list):
         return _exact_data(reply, expected, ordered)
@@ -40,12 +40,22 @@ def exact_match(reply: ParsedReply, expected: Any, ordered: bool = False) -> Sco
     return Score(0.0, f"Expected exactly {quote(gold)}, got {quote(answer)}.")
 
 
+def _read_in_order(reply: ParsedReply, expected: Any = None) -> str | None:
+    return _read_value(reply, expected, ordered=True)
+
+
+@built_in(reads=_read_in_order, expects="data", surely_takes=any_gold)
+def ordered_match(reply: ParsedReply, expected: Any) -> Score:
+    """1 if the whole answer equals the gold, with every list in the gold's order."""
+    return exact_match(reply, expected, ordered=True)
+
+
 def _same_number(gold: str, answer: str) -> bool:
     numbers = [lone_number(text) for text in (gold, answer) if text.lstrip("-−.")[:1].isdigit()]
     return len(numbers) == 2 and numbers[0] is not None and numbers[0] == numbers[1]
 
 
-def _exact_data(reply: ParsedReply, expected: Any, ordered: bool) -> Score:
+def _exact_data(reply: ParsedReply, expected: Any, ordered: Ordered) -> Score:
     if not reply.has_data:
         return NO_JSON
     gold, given = canonical(expected, ordered=ordered), canonical(reply.data, ordered=ordered)
