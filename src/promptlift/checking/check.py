@@ -13,10 +13,11 @@ from promptlift.checking.versions import cannot_compare, comparable
 from promptlift.data import Dataset, Example, sample
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
-from promptlift.history.results import RunArm, row_keys
+from promptlift.history.results import CORRECTED, UNCORRECTED, RunArm, row_keys, whose_figures
 from promptlift.judging.grader import NAME as JUDGE
 from promptlift.measure.comparable import Conditions, other_cause, unlike_scores
 from promptlift.measure.drift import drift
+from promptlift.measure.judged import corrected_gain, corrected_quality
 from promptlift.measure.metrics import Graded, Metric
 from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import ROUNDING, Comparison
@@ -127,7 +128,7 @@ class Check(Experiment):
         if self.reference:
             self._hold_to(self.reference, result)
         if self.floor is not None:
-            result.criteria.append(above_floor(quality_of(run.arm()), self.floor))
+            result.criteria.append(above_floor(run, self.floor))
         return result
 
     def _rows(self) -> list[Example]:
@@ -179,15 +180,30 @@ class Check(Experiment):
             message = cannot_compare(reference, reason)
             result.criteria.append(Criterion(name="not worse", passed=False, message=message))
             return
-        before = [reference.graded(self.keys[row.id]) for row in self.rows]
-        now = list(map(measured.graded, row_keys(self.rows)))
+        old_keys, new_keys = [self.keys[row.id] for row in self.rows], row_keys(self.rows)
+        before, now = list(map(reference.graded, old_keys)), list(map(measured.graded, new_keys))
         metric = replace(metric, label=digest(metric.label))  # A reference hashes its labels.
-        result.comparison = change = drift(now, before, metric)
+        groups = [row.group for row in self.rows]
+        checked_before, checked_now = reference.judged(old_keys), measured.judged(new_keys)
+        if checked_before and checked_now:
+            change = corrected_gain(checked_now, checked_before, groups)
+            old, new = (corrected_quality(s, groups).value for s in (checked_before, checked_now))
+            basis, noise = CORRECTED, "the noise"
+        else:
+            change = drift(now, before, metric)
+            old, new = value_of(metric.counts(before)), value_of(metric.counts(now))
+            basis, noise = UNCORRECTED * bool(run.judge), "the model's own noise"
+            if checked_before:
+                run.notes.append(
+                    "People's verdicts put the reference at "
+                    f"{corrected_quality(checked_before, groups).value:.3f}. They are on its "
+                    "replies, and say nothing of how far the judge errs on this check's."
+                )
+        result.comparison = change
         message = (
-            f"{change.verdict.capitalize()}: {quality_of(run.arm()):.3f}, where {reference.arm} of "
-            f"run {reference.run_id} had {value_of(metric.counts(before)):.3f} on the same "
-            f"{counted(len(now), 'row')}. The change is {change.gain.value:+.3f}, and the "
-            f"model's own noise is ±{change.threshold:.3f}."
+            f"{change.verdict.capitalize()}{basis}: {new:.3f}, where {reference.arm} of run "
+            f"{reference.run_id} had {old:.3f} on the same {counted(len(now), 'row')}. The change "
+            f"is {change.gain.value:+.3f}, and {noise} is ±{change.threshold:.3f}."
         )
         is_kept = change.verdict != "worse"
         result.criteria.append(Criterion(name="not worse", passed=is_kept, message=message))
@@ -223,8 +239,11 @@ def all_wrong(row: Graded) -> Graded:
     return Graded([0.0] * len(row.scores), row.gold, [""] * len(row.answers))
 
 
-def above_floor(quality: float, floor: float) -> Criterion:
+def above_floor(run: Run, floor: float) -> Criterion:
+    quality = quality_of(run.arm())
     passed = quality >= floor - ROUNDING
     standing = "meets" if passed else "is under"
-    message = f"Quality is {quality:.3f}, which {standing} the floor of {floor:g}."
+    message = (
+        f"Quality is {quality:.3f}{whose_figures(run)}, which {standing} the floor of {floor:g}."
+    )
     return Criterion(name="floor", passed=passed, message=message)

@@ -14,6 +14,7 @@ from promptlift.files import read_text, write_whole
 from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import Conditions
 from promptlift.measure.drift import widest_repeats
+from promptlift.measure.judged import Judged
 from promptlift.measure.metrics import Graded
 from promptlift.programs.attempt import FAILURES
 from promptlift.records.findings import conditions_of
@@ -49,13 +50,16 @@ class Reference(Heading):
     """Of each repeat, under a hash of the row."""
     labels: dict[str, list[str]] = {}
     """Where the metric needs them, hashes of each row's gold label and then of its answers."""
+    verdicts: dict[str, tuple[Score, Score]] = {}
+    """On the rows that people checked, the judge's score of one reply and then theirs."""
 
     @classmethod
     def of(cls, result: RunArm) -> Self:
         run, arm = result.run, result.arm
         with Store() as store:
-            rows = result.rows(store)
-            graded = sorted(zip(row_keys(rows), result.graded(store), strict=True))
+            rows, judged = result.rows(store), result.judged(store) or Judged([], {})
+            keys = row_keys(rows)
+            graded = sorted(zip(keys, result.graded(store), strict=True))
         return cls(
             run_id=run.run_id,
             arm=arm.name,
@@ -74,11 +78,21 @@ class Reference(Heading):
                 for key, row in graded
                 if row.answers
             },
+            verdicts={keys[at]: (judged.judge[at], own) for at, own in judged.people.items()},
         )
 
     def graded(self, key: str) -> Graded:
         gold, *answers = self.labels.get(key) or [""]
         return Graded(self.scores[key], gold, answers)
+
+    def judged(self, keys: Sequence[str]) -> Judged | None:
+        """The judge's scores and people's on these rows, or None if people checked none."""
+        checked = {at: self.verdicts[key] for at, key in enumerate(keys) if key in self.verdicts}
+        scores = [
+            checked[at][0] if at in checked else self.graded(key).score
+            for at, key in enumerate(keys)
+        ]
+        return Judged(scores, {at: own for at, (_, own) in checked.items()}) if checked else None
 
     def regraded(self, result: RunArm, dataset: Dataset) -> Self:
         """With the stored replies of its run graded by the dataset's graders of today."""

@@ -7,14 +7,17 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from promptlift.data.example import digest, sorted_json
-from promptlift.history.results import RunArm
+from promptlift.history.results import RunArm, whose_figures
 from promptlift.measure.comparable import Conditions, obstacle
+from promptlift.measure.judged import Judged, corrected_gain
 from promptlift.measure.ratios import Counts
-from promptlift.measure.statistics import Estimate, compare
+from promptlift.measure.statistics import Comparison, Estimate, compare
 from promptlift.phrasing import counted
 from promptlift.records.findings import CEILING, conditions_of, standing
 from promptlift.records.run import Run
 from promptlift.records.store import Store
+
+Scores = list[Counts] | Judged
 
 
 class Mark(BaseModel):
@@ -51,6 +54,8 @@ class Board(BaseModel):
     paraphrases: bool
     protocol: str
     """What its runs have in common, in words."""
+    corrected: bool | None = None
+    """Whether people's verdicts correct a judge's figures. None where code graded."""
     saturated: bool
     note: str | None
     apart: str | None = None
@@ -71,13 +76,17 @@ def boards_of(runs: Iterable[Run], store: Store) -> list[Board]:
     for run in runs:
         if run.status == "complete" and run.measure == "quality":
             rows, dataset, job = sorted(store.groups(run.run_id)), run.dataset, run.job
-            protocol = (dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases)
-            alike.setdefault(digest(sorted_json(protocol)), []).append(run)
+            protocol = [dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases]
+            alike.setdefault(digest(sorted_json([*protocol, _is_corrected(run)])), []).append(run)
     return [
         _board(results, store, apart)
         for each in alike.values()
         for results, apart in _comparable_sets(each)
     ]
+
+
+def _is_corrected(run: Run) -> bool | None:
+    return bool(run.judge.agreement) if run.judge else None
 
 
 def _comparable_sets(runs: list[Run]) -> list[tuple[list[RunArm], str | None]]:
@@ -110,7 +119,9 @@ def _board(results: list[RunArm], store: Store, apart: str | None) -> Board:
         repeats=run.job.repeats,
         paraphrases=run.job.paraphrases,
         protocol=f"{counted(run.n, 'row')}, {counted(run.job.repeats, 'repeat')}"
-        + ", paraphrased" * run.job.paraphrases,
+        + ", paraphrased" * run.job.paraphrases
+        + whose_figures(run),
+        corrected=_is_corrected(run),
         saturated=best >= CEILING,
         note=note if best >= CEILING else None,
         apart=apart,
@@ -128,11 +139,11 @@ def _places(results: list[RunArm], store: Store) -> list[Place]:
     histories.sort(key=lambda history: standing(history[0].arm), reverse=True)
     groups = [group for _, group in sorted(store.groups(results[0].run.run_id))]
     places: list[Place] = []
-    leader: list[Counts] = []
+    leader: Scores = []
     for latest, *earlier in histories:
-        arm, scores = latest.arm, _counts(latest, store)
+        arm, scores = latest.arm, _scores(latest, store)
         rivals = len(histories) - 1
-        is_tied = bool(places) and compare(scores, leader, groups, rivals).verdict != "worse"
+        is_tied = bool(places) and _compare(scores, leader, groups, rivals).verdict != "worse"
         if is_tied:
             places[-1].tied = True
         else:
@@ -158,7 +169,15 @@ def _mark(result: RunArm) -> Mark:
     return Mark(run_id=result.run.run_id, created=result.run.created, quality=result.arm.quality)
 
 
-def _counts(result: RunArm, store: Store) -> list[Counts]:
+def _scores(result: RunArm, store: Store) -> Scores:
     """In the order of the rows' ids, as two runs may have taken the same rows in another."""
-    rows = store.groups(result.run.run_id)
-    return result.counts(store, sorted(range(len(rows)), key=rows.__getitem__))
+    rows, judged = store.groups(result.run.run_id), result.judged(store)
+    order = sorted(range(len(rows)), key=rows.__getitem__)
+    return (judged and judged.on(order)) or result.counts(store, order)
+
+
+def _compare(ours: Scores, theirs: Scores, groups: list[str], rivals: int) -> Comparison:
+    if isinstance(ours, Judged) and isinstance(theirs, Judged):
+        return corrected_gain(ours, theirs, groups, rivals)
+    assert isinstance(ours, list) and isinstance(theirs, list)
+    return compare(ours, theirs, groups, rivals)

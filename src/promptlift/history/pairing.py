@@ -11,6 +11,7 @@ from promptlift.data import Example
 from promptlift.errors import PromptliftError
 from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import obstacle
+from promptlift.measure.judged import Judged, corrected_gain, corrected_quality
 from promptlift.measure.ratios import Counts, value_of
 from promptlift.measure.statistics import ROUNDING, Comparison, compare
 from promptlift.records.findings import conditions_of, quality_of
@@ -117,8 +118,21 @@ class Pairing:
     @property
     def qualities(self) -> tuple[float, float]:
         """Of each side, on the shared rows alone."""
-        before, after = map(value_of, self._counts)
+        corrected = (corrected_quality(side, self._groups).value for side in self._judged)
+        before, after = corrected if self._judged else map(value_of, self._counts)
         return before, after
+
+    @property
+    def judge_note(self) -> str | None:
+        """Whose figures `qualities` and `comparison` are, where a judge graded."""
+        if not any(side.run.judge for side in self.sides):
+            return None
+        if self._judged:
+            return "These figures are corrected by people's verdicts on both runs."
+        return (
+            "These figures are the judge's own. To correct them, give people's verdicts on a "
+            "sample of the replies of both runs."
+        )
 
     @cached_property
     def obstacle(self) -> str | None:
@@ -134,8 +148,10 @@ class Pairing:
     def comparison(self) -> Comparison | None:
         if self.obstacle:
             return None
+        if self._judged:
+            return corrected_gain(self._judged[1], self._judged[0], self._groups)
         before, after = self._counts
-        return compare(after, before, [row.group for row in self._shared(1)])
+        return compare(after, before, self._groups)
 
     def page(self, show: str = "all", number: int = 1) -> Page:
         """A page of the rows that pass a filter. A private dataset shows none."""
@@ -166,6 +182,20 @@ class Pairing:
     @cached_property
     def _examples(self) -> list[list[Example]]:
         return [side.rows(self.store) for side in (self.before, self.after)]
+
+    @property
+    def _groups(self) -> list[str]:
+        return [row.group for row in self._shared(1)]
+
+    @cached_property
+    def _judged(self) -> list[Judged]:
+        """Of both sides, or of neither: a judge's error on one program says little of another's."""
+        sides = []
+        for number, side in enumerate([self.before, self.after]):
+            whole = side.judged(self.store)
+            if shared := whole and whole.on([pair.positions[number] for pair in self.pairs]):
+                sides.append(shared)
+        return sides if len(sides) == 2 else []
 
     @cached_property
     def _counts(self) -> list[list[Counts]]:

@@ -10,10 +10,14 @@ from typing import NamedTuple
 from promptlift.data import Example
 from promptlift.data.example import digest
 from promptlift.data.scorer import Scorer
+from promptlift.measure.judged import Judged
 from promptlift.measure.metrics import Graded, Metric
 from promptlift.measure.ratios import Counts
 from promptlift.records.run import Arm, Run
 from promptlift.records.store import Store
+from promptlift.records.verdicts import Verification
+
+CORRECTED, UNCORRECTED = ", corrected by people's verdicts", ", by the judge alone"
 
 
 class StoredReading(NamedTuple):
@@ -53,10 +57,23 @@ class RunArm:
         golds = map(Scorer(self.run.dataset.task).label_of, self.rows(store))
         return list(map(Graded.of, readings, golds))
 
+    def judged(self, store: Store) -> Judged | None:
+        """The judge's scores and people's, by position. None unless verdicts correct the run."""
+        if not self.arm.uncorrected:
+            return None
+        return Verification.of(store, self.run.run_id).judged()[self.number]
+
     def counts(self, store: Store, positions: Sequence[int]) -> list[Counts]:
         """What the rows at these positions add to the run's metric."""
         graded = self.graded(store)
         return self.metric.counts([graded[at] for at in positions])
+
+
+def whose_figures(run: Run) -> str:
+    """A clause to follow a judge's figure. It is empty where code graded."""
+    if not run.judge:
+        return ""
+    return CORRECTED if run.judge.agreement else UNCORRECTED
 
 
 def variables_of(rows: Sequence[Example]) -> set[str]:

@@ -29,6 +29,11 @@ class Judged(NamedTuple):
     people: Mapping[int, float]
     """By the position of each sampled row."""
 
+    def on(self, positions: Sequence[int]) -> "Judged | None":
+        """On these rows alone, or None if none of them was sampled."""
+        people = {new: self.people[at] for new, at in enumerate(positions) if at in self.people}
+        return Judged([self.judge[at] for at in positions], people) if people else None
+
 
 class CheckedReply(NamedTuple):
     """A reply that both the judge and people have scored."""

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from promptlift.checking.check import CheckResult, Regression
 from promptlift.checking.reference import load_reference
 from promptlift.errors import PromptliftError
+from promptlift.history.results import whose_figures
 from promptlift.report.console import Screen, excerpt, plain
 from promptlift.report.document import escaped
 from promptlift.report.wording import interval, spending
@@ -88,7 +89,8 @@ def fall(row: Regression) -> str:
 def quality_line(result: CheckResult) -> str:
     run = result.run
     metric = run.dataset.task.metric or run.dataset.headline
-    return f"Quality by {metric}: {interval(run.results[0].quality)}, {run.n:,} rows"
+    quality = interval(run.results[0].quality)
+    return f"Quality by {metric}: {quality}, {run.n:,} rows{whose_figures(run)}"
 
 
 def show_check(screen: Screen, result: CheckResult) -> None:

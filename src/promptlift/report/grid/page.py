@@ -136,6 +136,8 @@ def add_dataset(page: Document, pools: Sequence[Pool]) -> None:
 
 def notes_of(pool: Pool) -> Iterable[str]:
     yield from pool.runs[-1].notes
+    if any(run.judge and run.judge.agreement for run in pool.runs):
+        yield "This table pools the judge's own scores. `runs show` has each run's corrected ones."
     for run in pool.runs:
         given = max((arm.search.budget for arm in run.results if arm.search), default=0)
         if run.kind == "optimize" and given < pool.budget != LIFTED_BUDGET:
