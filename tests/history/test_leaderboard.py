@@ -10,6 +10,7 @@ from toy import HINT, cli, flags, label, on, parity, parity_file, teachable, tic
 import promptlift
 from promptlift.records.store import Store
 from promptlift.report.provenance import provenance
+from promptlift.report.wording import interval
 
 WORDINGS = ["Even or odd?", "Give the parity.", "Is it even?", "Label the ticket.", "Odd one?"]
 
@@ -37,6 +38,17 @@ def test_runs_are_ranked_only_among_their_like_with_ties_and_history(tmp_path, s
     listed = cli("leaderboard", "--dataset", rows, "--json").json
     assert listed[-1]["entries"][2]["run_id"] == weak.run_id
     assert cli("leaderboard", "--dataset", "other", "--json").json == []
+
+
+def test_the_leaderboard_fits_80_columns_with_every_word_whole(tmp_path, serve, monkeypatch):
+    options = {"base_url": serve(teachable).url, "repeats": 1, "price": "1,4"}
+    models, rows = ["makers/a-model-with-a-long-name-70b", "small"], parity_file(tmp_path, 20)
+    runs = [promptlift.benchmark(rows, model=name, **options) for name in (*models, "small")]
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = cli("leaderboard").out
+    assert max(map(len, shown.splitlines())) <= 80
+    for whole in (models[0], runs[0].run_id, runs[2].run_id, interval(runs[0].arm().quality)):
+        assert whole in shown
 
 
 def test_provenance_counts_each_new_contest_on_the_held_out_rows(tmp_path, serve):

@@ -5,7 +5,7 @@ from promptlift.data.checks import Problem
 from promptlift.data.dataset import About, ConstantScore, Dataset, Task
 from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, sample
-from promptlift.data.importing import import_hf
+from promptlift.data.hub import import_hf
 from promptlift.data.reading import Preview, preview, values_of
 from promptlift.data.source import Source, load_dataset
 

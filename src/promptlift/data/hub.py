@@ -11,9 +11,11 @@ from promptlift import paths
 from promptlift.data import corpus
 from promptlift.data.catalog import imported_folder
 from promptlift.data.columns import choose_columns
+from promptlift.data.dataset import Dataset
 from promptlift.data.example import digest, folded_text, sorted_json, to_json
 from promptlift.data.presets import CONVERTERS, Hub, hides_gold
 from promptlift.data.read_options import ReadOptions
+from promptlift.data.source import load_dataset
 from promptlift.data.table import Record, collect, lookup
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
@@ -23,7 +25,7 @@ MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
 
 
-def import_sample(
+def import_hf(
     name: str,
     *,
     from_dir: str | Path | None = None,
@@ -33,8 +35,25 @@ def import_sample(
     split: str | None = None,
     input: str | Sequence[str] = (),
     expected: str | Sequence[str] = (),
-) -> str:
-    """Save a seeded sample of a preset, or of any Hub dataset, and give its name."""
+) -> Dataset:
+    """Import a seeded sample of a preset, or of any dataset on the Hub, and load it.
+
+    The sample is saved under `PROMPTLIFT_HOME`, and goes by its name from then on. Its licence
+    and paper are in `about`.
+
+    Args:
+        name: A preset's name, or a dataset's id on the Hub.
+        from_dir: A folder with a copy of the dataset, to read in place of the Hub.
+        rows: The size of the sample.
+        seed: Seeds the sample.
+        config: The dataset's configuration on the Hub.
+        split: Its split. By default, the first of test, validation and train that has gold.
+        input: The column or columns that the model reads.
+        expected: The column or columns of right answers.
+
+    Example:
+        dataset = promptlift.import_hf("gsm8k", rows=500)
+    """
     if rows < 2:
         raise PromptliftError(f"Cannot import {rows} rows. Give --rows a number from 2 up.")
     columns = ReadOptions.model_validate({"input": input, "expected": expected})
@@ -60,7 +79,7 @@ def import_sample(
             drawn = _shuffled(_select(found.records, columns, file), seed)[:rows]
     _describe(file, found, f"{len(drawn):,} of {len(found.records):,} rows, seed {seed}")
     _write(local_name, file, drawn)
-    return local_name
+    return load_dataset(local_name)
 
 
 def _find_preset(wanted: str, options: ReadOptions) -> tuple[str, TaskFile]:

@@ -15,7 +15,7 @@ from pydantic import (
 from pydantic_core import from_json
 
 from promptlift import grading, usercode
-from promptlift.data import catalog, hub, split
+from promptlift.data import catalog, split
 from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, sorted_json, to_json
 from promptlift.data.infer import Inference
@@ -89,7 +89,9 @@ class Source(Layout):
         path = catalog.locate(self.dataset)
         file = read_task_file(path) if is_yaml(path) else TaskFile(rows=path.name)
         if file.hub:
-            hub.import_sample(self.dataset)
+            from promptlift.data.hub import import_hf  # It loads what it saves by way of this file.
+
+            import_hf(self.dataset)
             return self.load()
         if not file.rows or not (data := path.parent / file.rows).exists():
             raise PromptliftError(f"{path}: `rows` must name a data file, relative to this one.")

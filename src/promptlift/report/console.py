@@ -76,8 +76,9 @@ class Screen:
 
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for header in headers:
-            # A run's id is there to be copied.
-            table.add_column(Text(plain(header)), overflow="fold", no_wrap=header == "Run")
+            # A run's id is there to be copied, and an interval reads badly on two lines.
+            is_whole = header == "Run" or header.endswith("[95%]")
+            table.add_column(Text(plain(header)), overflow="fold", no_wrap=is_whole)
         for row in rows:
             cells = (cell if isinstance(cell, Styled) else Styled(cell) for cell in row)
             table.add_row(*(Text(plain(cell.text), cell.style) for cell in cells))

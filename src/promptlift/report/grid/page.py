@@ -25,8 +25,7 @@ SUMMARY = (
 )
 SUITE = (
     "A geometric mean of the groups, of each group's tests and of each test's metrics, with 0 "
-    "counted as 0.01. The 95% intervals are from a bootstrap over groups of rows, so a test on "
-    "which every row scores alike adds no width."
+    "counted as 0.01. The 95% intervals are from a bootstrap over groups of rows."
 )
 
 
