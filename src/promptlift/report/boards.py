@@ -5,7 +5,7 @@ from promptlift.report.console import Screen
 from promptlift.report.wording import ABSENT, dollars, interval, model_name, number
 
 HEADERS = ["Rank", "Model", "Program", "Quality [95%]", "Tokens/row", "Cost/1,000 rows"]
-NARROW_HEADERS = ["Rank", "Program and run", "Quality [95%]", "Tokens\na row", "Cost per\n1,000"]
+NARROW_HEADERS = ["Rank", "Program and run", "Quality [95%]", "Tokens\na row", "Cost of\n1,000"]
 TIES = "= marks a tie: within noise of the first entry of that rank, paired by row."
 MOST_HISTORY = 3
 
@@ -36,7 +36,7 @@ def about(place: Place, names_model: bool) -> str:
     """An entry's program, with a line each for its model, its run and its earlier scores."""
     earlier = ", ".join(number(mark.quality.value) for mark in place.history[:MOST_HISTORY])
     lines = [model_name(place.model) * names_model, place.run_id, earlier and f"earlier: {earlier}"]
-    return "\n  ".join([program_name(place), *filter(None, lines)])
+    return "\n".join([program_name(place), *filter(None, lines)])
 
 
 def show_boards(screen: Screen, boards: list[Board]) -> None:
