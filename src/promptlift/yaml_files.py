@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from promptlift.files import errors_about, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
+LARGE = 50_000
+"""Characters. Python's own writer takes seconds for a megabyte."""
 
 
 class Loader(yaml.CSafeLoader):
@@ -32,7 +34,7 @@ def read_yaml(path: Path, record: type[Record]) -> Record:
         return record.model_validate(yaml.load(text, Loader))
 
 
-class BlockDumper(yaml.SafeDumper):
+class BlockRepresenter(yaml.representer.SafeRepresenter):
     """Writes a text of several lines as a block, so that a prompt reads as it is sent."""
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
@@ -46,8 +48,17 @@ class BlockDumper(yaml.SafeDumper):
         return True
 
 
-BlockDumper.add_representer(str, BlockDumper.represent_text)
+BlockRepresenter.add_representer(str, BlockRepresenter.represent_text)
+
+
+class Dumper(BlockRepresenter, yaml.SafeDumper):
+    pass
+
+
+class QuickDumper(BlockRepresenter, yaml.CSafeDumper):
+    """For a large pool of demos. It escapes emoji, so it is not for what people will read."""
 
 
 def to_yaml(value: Any) -> str:
-    return yaml.dump(value, Dumper=BlockDumper, sort_keys=False, allow_unicode=True, width=100)
+    dumper = QuickDumper if len(ascii(value)) > LARGE else Dumper
+    return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)

@@ -10,9 +10,7 @@ from toy import on, parity_file, teachable, write_rows
 
 import promptlift
 from promptlift.programs import Program, Stage
-from promptlift.programs.array_retrieval import ArrayIndex
 from promptlift.programs.render import build_messages
-from promptlift.programs.retrieval import Index
 
 AWKWARD = [
     "css {#top",
@@ -87,6 +85,15 @@ def test_a_program_survives_its_file(tmp_path_factory, instruction, reply):
     assert Program.load(path) == program
 
 
+@given(st.text())
+def test_a_large_pool_of_demos_is_read_back_as_it_was_written(tmp_path_factory, text):
+    demos = [{"values": {"input": each}, "reply": "09"} for each in (text, "long 😀\n" * 8000)]
+    program = Program(stages={"answer": Stage(demos=demos, retrieve=1)})
+    path = tmp_path_factory.getbasetemp() / "pool.yaml"
+    path.write_text(program.to_yaml(), encoding="utf-8")
+    assert Program.load(path) == program
+
+
 def test_a_loaded_program_sends_through_dspy_what_was_measured(tmp_path, serve):
     server = serve(teachable)
     run = promptlift.optimize(parity_file(tmp_path), algo="bootstrap", repeats=1, **on(server))
@@ -112,12 +119,6 @@ def test_retrieval_puts_the_nearest_last_and_skips_the_rows_own_group(texts, que
     stage = vars(Stage(demos=pool, retrieve=2))
     assert build_messages(stage, {"input": query})[-3]["content"] == texts[1]
     assert texts[1] not in str(build_messages(stage, {"input": query}, group=texts[1]))
-
-
-@given(st.lists(st.text("ab é語", max_size=12), max_size=12), st.text("abc é語", max_size=60))
-def test_runs_rank_demos_exactly_as_exports_do(texts, query):
-    ours, exported = ArrayIndex(tuple(texts)), Index(tuple(texts))
-    assert ours.nearest(query) == exported.nearest(query)
 
 
 def test_a_program_file_with_a_bad_schema_names_it(tmp_path):

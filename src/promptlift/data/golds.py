@@ -16,7 +16,7 @@ from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, as_label, as_text
 from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.values import as_list, is_number, is_structured
-from promptlift.text import occurs, tokens
+from promptlift.text import lazy_pattern, occurs, tokens
 
 MAX_LABELS = 1000
 ROWS_PER_LABEL = 5
@@ -26,13 +26,13 @@ MAX_NUMERIC_LABEL = 10
 MAX_RARE_LABELS = 7
 ALWAYS_LABELS = ({"0", "1"}, {"true", "false"})
 OPTION_LETTERS = "ABCDE"
-NUMBER = re.compile(r"[-−+]?[$€£]?\s?-?(?!0\d)(\d[\d,.\s]*|\.\d+)([eE][-+]?\d+|/\d+)?\s?[%$€£]?")
+NUMBER = lazy_pattern(r"[-−+]?[$€£]?\s?-?(?!0\d)(\d[\d,.\s]*|\.\d+)([eE][-+]?\d+|/\d+)?\s?[%$€£]?")
 
 SAMPLE = 400
 """So many rows are enough to tell how the gold relates to the input."""
 SENTENCE_WORDS, LONG_WORDS, LONG_CHARS = 6, 11, 300
 MOST_PROSE = 0.2
-FORMULA = re.compile(r"[=<>*{}|\\_^]|^select\b", re.IGNORECASE)
+FORMULA = lazy_pattern(r"[=<>*{}|\\_^]|^select\b", re.IGNORECASE)
 
 FIELDS = ["field_f1", "exact_match"]
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from promptlift.data.example import Example, digest, folded_text
 from promptlift.errors import PromptliftError
+from promptlift.text import lazy_pattern
 
 TRAIN = {"train", "training"}
 HELD_OUT = {"test", "testing", "held_out", "held-out", "heldout", "holdout", "eval"}
@@ -19,13 +20,13 @@ MARKS = """.,;:!?…'"“”„‘’«»*()¡¿。，、！？：；—–-"""
 _MARKS = f"[{re.escape(MARKS)}]"
 _UNMARKED = str.maketrans("", "", MARKS + " ")
 # Marks beside a word. Those of a sum, a number or a string of symbols are part of the question.
-PUNCTUATION = re.compile(
+PUNCTUATION = lazy_pattern(
     rf"""(?={_MARKS}) (?: (?<=[^\W\d]) {_MARKS}{{1,4}}+ (?!{_MARKS}|(?<=[-.])\d)
                         | (?<!{_MARKS}) {_MARKS}{{1,4}}+ (?=[^\W\d]) )
       | [.!?…。！？"”]{{1,4}}$""",
     re.VERBOSE,
 )
-SPACE_IN_NUMBERS = re.compile(r" (?<=\d )(?=\d)")
+SPACE_IN_NUMBERS = lazy_pattern(r" (?<=\d )(?=\d)")
 
 
 def organise(examples: list[Example]) -> None:

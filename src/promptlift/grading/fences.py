@@ -5,8 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from promptlift.text import lazy_pattern
+
 PYTHON_TAGS = ("python", "python3", "py")
-_OPENING = re.compile(
+_OPENING = lazy_pattern(
     r"""(?P<mark>(?<![^\s:.!])`{3,}+|^~{3,}+)
     (?: [ \t]*+ (?P<tag>[^\W\d][\w+#.-]*+)?
         (?: [: ][\w/-]++\.\w++ | [ ]\w++=["'][^\n`]*+ )?  # a file name or attributes
@@ -16,7 +18,7 @@ _OPENING = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
-_MARK = re.compile(
+_MARK = lazy_pattern(
     r"(?P<line_start>^[ \t]*+)?(?P<mark>`{3,}+|~{3,}+)(?P<line_end>[ \t\r]*+$)?", re.M
 )
 

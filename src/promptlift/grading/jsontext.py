@@ -6,24 +6,25 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from promptlift.grading.values import in_nfc
+from promptlift.text import lazy_pattern
 
 MAX_DEPTH = 100
 MISSING: Any = object()
 """Stands for "no JSON", since None is the value of `null`."""
 
 # A bracket opens a value only if JSON, or an attempt at it, follows: not "{name}" or "[0, 1)".
-_OPENING = re.compile(
+_OPENING = lazy_pattern(
     r"""\{(?=\s*+(?:["'“{}]|/[/*]|\.\.\.|\w++\s*+:))
       | \[(?=\s*+(?:["'“{\[\]]|/[/*]|\.\.\.|(?:-?\d[\d.e+-]*+|true|false|null)\s*+[,\]]))
           (?![-\d., ]{1,40}\))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?P<open>[{\[]) | (?P<close>[}\]]) | "(?:[^"\\]++|\\.)*+"?
       | (?P<prose>\n(?:```|(?!True|False|None|NaN)[A-ZА-Я]))""",
     re.VERBOSE | re.DOTALL,
 )
-_REST_OF_OBJECT = re.compile(r'\s*+(?:\}|,\s*+"[^"]{0,200}"\s*+:)')
+_REST_OF_OBJECT = lazy_pattern(r'\s*+(?:\}|,\s*+"[^"]{0,200}"\s*+:)')
 
 
 def _integer(digits: str) -> int | float:

@@ -7,14 +7,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from promptlift.grading.reading import HEDGE, LONGEST_PROSE, RETRACTION
-from promptlift.text import fold, spans
+from promptlift.text import fold, lazy_pattern, spans
 
 # A sign is no separator: -1 is not 1, and the grade A- is not A.
-_SEPARATOR = re.compile(r"_|(?<=\w)-(?=\w)|(?<!\w)-(?!\d)")
+_SEPARATOR = lazy_pattern(r"_|(?<=\w)-(?=\w)|(?<!\w)-(?!\d)")
 _WRAPPING = " \"'`*“”„‘’«»「」"
 _END_PUNCTUATION = ".,;:!?…。！？"
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]|(\w)\)")
-_NUMERAL = re.compile(r"[-+]?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
+_BRACKETED = lazy_pattern(r"[(\[]([^()\[\]]+)[)\]]|(\w)\)")
+_NUMERAL = lazy_pattern(r"[-+]?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
 
 EVERYDAY_WORDS = {"no", "none", "other", "both", "all", "neither"}
 """Labels that are words of any sentence too, as in "no idea". They count at a clause's end."""
@@ -23,7 +23,7 @@ CONTEXT = 60
 
 _WRAP = rf"[{_WRAPPING}(\[]*"
 _NOT = r"(?:\b(?:not|never|cannot|neither|nor|не)|n['’]t)"
-_DENIED = re.compile(
+_DENIED = lazy_pattern(
     rf"""(?: {_NOT} (?:\ (?:think|believe|say)(?:\ (?:that|this|it|is|it['’]s))*)?
                     (?:\ (?:be|really|very|quite|at\ all|actually|about|option))*
            | \b(?:non|un|anti|no|without|hardly|far\ from
@@ -31,33 +31,33 @@ _DENIED = re.compile(
         [{_WRAPPING}(]+ (?:(?:an?|the|·)\ {_WRAP})? $""",
     re.VERBOSE,
 )
-_DENIED_AFTER = re.compile(
+_DENIED_AFTER = lazy_pattern(
     rf"""[{_WRAPPING})]* (?: (?:is|was|does|would)(?:\ not|n['’]t)\b | free\b | :\ no\b
                           | is\ (?:wrong|incorrect)\b )""",
     re.VERBOSE,
 )
-_DOUBTED = re.compile(
+_DOUBTED = lazy_pattern(
     rf"(?:{_NOT}|\b(?:unable|unsure|unclear|whether))"
     r"(?:(?!\b(?:but|so|and|which|because|therefore|hence)\b)[^,;:.!?])*$"
 )
-_OFFERED = re.compile(
+_OFFERED = lazy_pattern(
     rf"""(?: ^ | [,;:.!?/)] | \b(?:or|and|maybe|perhaps|possibly|also|(?:could|might|may)\ be) )
         (?:{_WRAP}(?:option|choice)\b)? {_WRAP}$""",
     re.VERBOSE,
 )
-_CLAUSE_ENDS = re.compile(
+_CLAUSE_ENDS = lazy_pattern(
     rf"""[{_WRAPPING}]* (?: $ | [,;:.!)\](/—–] | (?:or|and|because|since|as|out\ of)\b
                          | is\ (?:also\ |the\ )?(?:correct|right|best|answer|most)\b )""",
     re.VERBOSE,
 )
-_CHOSEN = re.compile(
+_CHOSEN = lazy_pattern(
     r"(?:\b(?:option|choice|letter|answer|is|be|choose|pick|select|with|say|so)|['’]s|[(*])\W*$"
 )
-_NEXT_CLAUSE = re.compile(r"\?| (?:it|i|he|she|they|we|you|there|this|that)\b")
-_OPTION_WITH_TEXT = re.compile(r"[*(]*([A-Z])\)\** ([^\n)]*)")
-_SCALE = re.compile(r"(?:(?<=\d)/|\bout of )$")
+_NEXT_CLAUSE = lazy_pattern(r"\?| (?:it|i|he|she|they|we|you|there|this|that)\b")
+_OPTION_WITH_TEXT = lazy_pattern(r"[*(]*([A-Z])\)\** ([^\n)]*)")
+_SCALE = lazy_pattern(r"(?:(?<=\d)/|\bout of )$")
 # A letter that is only a word: a small one, or the capital of "A fish". It is blanked as `·`.
-_LETTER_AS_WORD = re.compile(
+_LETTER_AS_WORD = lazy_pattern(
     r"""(?<![\w(*])(?<![Oo]ption\ ) (?: (?!^[a-z][.,]\ ) [a-z] (?![\w)]|\W*$)
           | [AI] (?=['’]|\ (?!(?:is|or|and|because|since|as|seems|would\ be)\b)[a-z]) )
       | (?<=\w['’])\w\b""",

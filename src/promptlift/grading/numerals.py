@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from promptlift.grading.jsontext import MISSING
 from promptlift.grading.reading import LONGEST_PROSE, RETRACTION, ParsedReply
 from promptlift.grading.values import canonical_text, is_number
+from promptlift.text import lazy_pattern
 
 MOST_WEIGHED = 20
 """How many of a sentence's last numbers may be the result of a calculation."""
@@ -16,7 +17,7 @@ _EXACT = decimal.Context(prec=60, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, 
 _WHOLE = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _CURRENCY = r"(?:\\?[$€£¥₽₹])"
 _THOUSANDS = r"(?:[, \u00a0\u202f\u2009]|\{,\}|\\,|,\\!)"
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     rf"""(?: (?<![\da-zа-я)%-]) (?P<minus>[-−–]|negative[ ]) {_CURRENCY}?
            | {_CURRENCY} (?P<late_minus>[-−])?
            | (?-i:(?<=\b[A-Z]{{3}}))  # after a currency code
@@ -46,41 +47,41 @@ _SCALES = {
     "trillion": 12,
 }
 # A number that is denied, is only a bound, or is part of a larger expression is not the answer.
-_NOT_THE_VALUE = re.compile(
+_NOT_THE_VALUE = lazy_pattern(
     r"""(?: (?:\bnot | n['’]t | \ [<>≠] | \b(?:is|be)\ (?:less|more|greater)\ than) [ *$]*
           | (?:sqrt|√) [{(]? ) $""",
     re.VERBOSE,
 )
-_GOES_ON = re.compile(r" ?(?:\\sqrt|√|\\pi\b|π)|\^\{?-?\d|[²³]")
-_OPERATOR = re.compile(r" ?[+*×] ?\d|:(?!00)\d\d")
-_SENTENCE_END = re.compile(r"[.!?][*_\"')]{0,3}\s|[\n。！？]")
-_CALCULATION = re.compile(
+_GOES_ON = lazy_pattern(r" ?(?:\\sqrt|√|\\pi\b|π)|\^\{?-?\d|[²³]")
+_OPERATOR = lazy_pattern(r" ?[+*×] ?\d|:(?!00)\d\d")
+_SENTENCE_END = lazy_pattern(r"[.!?][*_\"')]{0,3}\s|[\n。！？]")
+_CALCULATION = lazy_pattern(
     r"""(?: [+*/×÷·–−] | (?<![^\W\d])[-x] | -(?![^\W\d]) | \\(?:cdot|div|frac)
           | \b(?:plus|minus|times|divided)\b )
         (?:(?!,\ |\bequals\b)[^=;])*+ (?:=|equals) [ *$\\(]*+ $""",
     re.VERBOSE,
 )
-_CONVERSION = re.compile(r"\b(?:which|that) is \$?$")
-_REASON = re.compile(r"\b(?:because|since|as|check\w*|indeed)\b", re.IGNORECASE)
-_DETERMINER = re.compile(r"\b(?:the|these|those|his|her|their) $", re.IGNORECASE)
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
+_CONVERSION = lazy_pattern(r"\b(?:which|that) is \$?$")
+_REASON = lazy_pattern(r"\b(?:because|since|as|check\w*|indeed)\b", re.IGNORECASE)
+_DETERMINER = lazy_pattern(r"\b(?:the|these|those|his|her|their) $", re.IGNORECASE)
+_ORDINAL = lazy_pattern(r"(?:st|nd|rd|th)\b")
 
 # What may stand between two numbers that are offered side by side.
 _UNIT = r"(?:\W*+[^\W\d]++){0,3}?\W*+"
 _DOUBT = r"or|maybe|perhaps|possibly|alternatively|или|либо|возможно|может"
 _FILLER = r"even|about|around|rather|else|also|it|s|is|could|might|may|be|the|answer|boxed|быть"
-_ALTERNATIVE = re.compile(
+_ALTERNATIVE = lazy_pattern(
     rf"{_UNIT}(?:{_DOUBT}|(?:but|though)(?: it)? (?:could|might|may))\b"
     rf"(?:\W*+(?:{_DOUBT}|{_FILLER}|\w(?= ?=))\b)*+\W*+",
     re.IGNORECASE,
 )
-_DASH = re.compile(r" ?[-–—~] ?")
-_EQUALS = re.compile(r" ?=")
-_SOLVED = re.compile(r" ?= ?[a-zA-Z][$.\s]*+$")  # As in "40 = 2x, or 20 = x."
-_AND = re.compile(rf"{_UNIT}(?:and|и)\W*+", re.IGNORECASE)
-_BETWEEN = re.compile(r"\b(?:between|между)\W*+$", re.IGNORECASE)
-_CHANGE = re.compile(r"\b(?:from|by|add\w*)\W*+$", re.IGNORECASE)
-_SEPARATORS = re.compile(r"(?:[\s,;.?|•$*\"'\[\]{}]|(?<!\S)-|\band\b)*+", re.IGNORECASE)
+_DASH = lazy_pattern(r" ?[-–—~] ?")
+_EQUALS = lazy_pattern(r" ?=")
+_SOLVED = lazy_pattern(r" ?= ?[a-zA-Z][$.\s]*+$")  # As in "40 = 2x, or 20 = x."
+_AND = lazy_pattern(rf"{_UNIT}(?:and|и)\W*+", re.IGNORECASE)
+_BETWEEN = lazy_pattern(r"\b(?:between|между)\W*+$", re.IGNORECASE)
+_CHANGE = lazy_pattern(r"\b(?:from|by|add\w*)\W*+$", re.IGNORECASE)
+_SEPARATORS = lazy_pattern(r"(?:[\s,;.?|•$*\"'\[\]{}]|(?<!\S)-|\band\b)*+", re.IGNORECASE)
 
 
 class Number(NamedTuple):

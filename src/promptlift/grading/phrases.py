@@ -5,29 +5,29 @@ from collections.abc import Iterator
 
 from promptlift.grading.numerals import lone_number
 from promptlift.grading.reading import HEDGE, LONGEST_PROSE, RETRACTION, ParsedReply
-from promptlift.text import fold, nfc, tokens
+from promptlift.text import fold, lazy_pattern, nfc, tokens
 
 _PLAIN_MARKS = str.maketrans("“”„«»‘’−–", '"""""\'\'--')
-_WRAPPED = re.compile(r"""(\*\*|["'`*$])((?:(?!\1).)+)\1|\\\((.+)\\\)""", re.DOTALL)
-_STOP = re.compile(r"(?<=[^.\s])[.。;]$|(?<=[^\W\d])[!！]$")
+_WRAPPED = lazy_pattern(r"""(\*\*|["'`*$])((?:(?!\1).)+)\1|\\\((.+)\\\)""", re.DOTALL)
+_STOP = lazy_pattern(r"(?<=[^.\s])[.。;]$|(?<=[^\W\d])[!！]$")
 # In a query or a pattern, case matters inside a string or a class, and after a backslash.
-_LITERAL = re.compile(r"""((?<!\w)'[^']*'(?!\w)|"[^"]*"|\[[^\[\]]*\]|\\\w)""")
-_THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
-_SPACE_BY_SIGN = re.compile(r" (?!\w)|(?<!\w) ")
-_ARTICLE = re.compile(r"(?:the|an?) (?=\w{3})")
-_EXPLANATION = re.compile(
+_LITERAL = lazy_pattern(r"""((?<!\w)'[^']*'(?!\w)|"[^"]*"|\[[^\[\]]*\]|\\\w)""")
+_THOUSANDS = lazy_pattern(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
+_SPACE_BY_SIGN = lazy_pattern(r" (?!\w)|(?<!\w) ")
+_ARTICLE = lazy_pattern(r"(?:the|an?) (?=\w{3})")
+_EXPLANATION = lazy_pattern(
     r""",?\ (?:because|since)\b | ,\ (?:as|which)\b | (?<=[\w*"'])\.\ (?=[A-Z]\w*\ \w+\ \w)""",
     re.VERBOSE,
 )
-_NEXT_PARAGRAPH = re.compile(r"\n\s*\n(?=[A-Z(]\w*:? \w+ \w)")
-_VERB = re.compile(r" (?:is|are|was|were):? |\bit['’]s |(?<=\w): ", re.IGNORECASE)
-_NOT_PLAIN = re.compile(
+_NEXT_PARAGRAPH = lazy_pattern(r"\n\s*\n(?=[A-Z(]\w*:? \w+ \w)")
+_VERB = lazy_pattern(r" (?:is|are|was|were):? |\bit['’]s |(?<=\w): ", re.IGNORECASE)
+_NOT_PLAIN = lazy_pattern(
     r"[,;:?\n]|\. |n['’]t\b|\b(?:not|no|never|or|and|but|if|whether|doubt|wrong|incorrect)\b",
     re.IGNORECASE,
 )
 _FILLER = {"the", "a", "an", "of", "it", "that", "this", "i", "think", "correct", "right"}
 _FILLER |= {"answer", "result", "output", "translation"}
-_LEADING_ZERO_OR_VERSION = re.compile(r"0\d.*|\d+\.\d*0")
+_LEADING_ZERO_OR_VERSION = lazy_pattern(r"0\d.*|\d+\.\d*0")
 
 
 def phrase_key(text: str) -> str:

@@ -12,11 +12,12 @@ from promptlift.errors import PromptliftError
 from promptlift.grading import sandbox
 from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.graders.code import parse_python
+from promptlift.text import lazy_pattern
 
 TEST_SECONDS = 3
 REPLY_FORM = "Give each file that you change in full, under its `File:` line, as above."
-_HEADING = re.compile(r"File: (.+\.py)")
-_PATH = re.compile(r"[\w./-]+\.py\b")
+_HEADING = lazy_pattern(r"File: (.+\.py)")
+_PATH = lazy_pattern(r"[\w./-]+\.py\b")
 # A unittest.TestCase has debug(), which sets up, runs one test and raises what fails.
 _METHOD_CALL = "{owner}({name!r}).debug() if hasattr({owner}, 'debug') else {owner}().{name}()"
 _LABEL_CHARS = 300

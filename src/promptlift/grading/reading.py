@@ -8,14 +8,14 @@ from promptlift.grading.fences import PYTHON_TAGS, Fence, find_fences
 from promptlift.grading.jsontext import MISSING, json_in_prose, parse_json
 from promptlift.grading.thinking import without_thinking
 from promptlift.grading.values import canonical_text
-from promptlift.text import nfc
+from promptlift.text import lazy_pattern, nfc
 
 LONGEST_PROSE = 20_000
 """An answer is searched for in no more characters than this, at either end of a reply."""
-HEDGE = re.compile(r"\b(?:or|maybe|perhaps|possibly|but|however)\b", re.IGNORECASE)
-RETRACTION = re.compile(r"\b(?:wait|actually|correction|on second thought)\b", re.IGNORECASE)
+HEDGE = lazy_pattern(r"\b(?:or|maybe|perhaps|possibly|but|however)\b", re.IGNORECASE)
+RETRACTION = lazy_pattern(r"\b(?:wait|actually|correction|on second thought)\b", re.IGNORECASE)
 ANSWER_FIELDS = ("answer", "label", "category", "class")
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"""(?P<boxed>\\boxed[ ]?\{)
       | <answer> | <\|begin_of_box\|>
       | (?<!\#)\#{4,}+ (?![ *]*+step[ ]\d) (?:[ *]*+(?:final[ ])?answer[ *\r]*+$)?
@@ -24,10 +24,10 @@ _MARKER = re.compile(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 # Before the answer may come the marker's closing emphasis, blank lines and a block's opening.
-_MARKED_LINE = re.compile(r"(?:[*_]++(?!\S))?(?:\s++|(?:```\w*+|\$\$|\\\[)(?=\r?\n))*+(.*)")
-_MARKER_END = re.compile(r"</answer>|<\|end_of_box\|>", re.IGNORECASE)
-_LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}")
-_BRACE = re.compile(r"[{}]")
+_MARKED_LINE = lazy_pattern(r"(?:[*_]++(?!\S))?(?:\s++|(?:```\w*+|\$\$|\\\[)(?=\r?\n))*+(.*)")
+_MARKER_END = lazy_pattern(r"</answer>|<\|end_of_box\|>", re.IGNORECASE)
+_LATEX_TEXT = lazy_pattern(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}")
+_BRACE = lazy_pattern(r"[{}]")
 
 
 def answer_field(data: Any) -> Any:

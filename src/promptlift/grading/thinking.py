@@ -2,7 +2,9 @@
 
 import re
 
-_TAG = re.compile(
+from promptlift.text import lazy_pattern
+
+_TAG = lazy_pattern(
     r"""(?P<opens> <(?:seed:)?think(?:ing)?> | \[think\] | ◁think▷ | <\|channel>
                  | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel\|>analysis )
       | </(?:seed:)?think(?:ing)?> | \[/think\] | ◁/think▷ | <channel\|>
@@ -10,7 +12,7 @@ _TAG = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # These may as well be elements of a document, so they count only where an answer follows them.
-_PREAMBLE = re.compile(
+_PREAMBLE = lazy_pattern(
     r"\s*<(thoughts?|reasoning|reflection|scratchpad)>.*?</\1>(?=\s*\S)", re.IGNORECASE | re.DOTALL
 )
 

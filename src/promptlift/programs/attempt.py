@@ -8,7 +8,6 @@ from promptlift.data import Example
 from promptlift.data.example import to_json
 from promptlift.grading import GRADERS, ParsedReply
 from promptlift.models import Model, Reply, Request
-from promptlift.programs.array_retrieval import array_index_of
 from promptlift.programs.program import Program, Stage
 from promptlift.programs.reasoning import with_reasoning_field, without_reasoning
 from promptlift.programs.render import build_messages, nearest_demos, plain_text
@@ -104,6 +103,8 @@ class Attempt:
             schema = with_reasoning_field(schema, program.reasoning_key)
         shown = vars(stage)
         if count := stage.retrieve:
+            from promptlift.programs.array_retrieval import array_index_of
+
             demos = nearest_demos(stage.demos, values["input"], count, self.group, array_index_of)
             shown = shown | {"demos": demos, "retrieve": 0}
         return Request(

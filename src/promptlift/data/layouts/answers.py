@@ -11,11 +11,12 @@ from promptlift.data.layouts.draft import Draft
 from promptlift.data.objects import plain
 from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
+from promptlift.text import lazy_pattern
 
 NO_ANSWER = "unanswerable"
-FINAL_LINE = re.compile(r"(?:^|\s)####[ \t]*([^\n#]{1,60})\s*\Z")
-GROUPED_NUMBER = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
-BOX = re.compile(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
+FINAL_LINE = lazy_pattern(r"(?:^|\s)####[ \t]*([^\n#]{1,60})\s*\Z")
+GROUPED_NUMBER = lazy_pattern(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+BOX = lazy_pattern(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
 
 
 def read_json_cells(draft: Draft) -> None:

@@ -9,12 +9,13 @@ from promptlift.data.names import is_assertion
 from promptlift.data.table import is_blank
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
+from promptlift.text import lazy_pattern
 
-ASSERTION = re.compile(r"(not-)?([a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(.*))?", re.DOTALL)
+ASSERTION = lazy_pattern(r"(not-)?([a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(.*))?", re.DOTALL)
 OF_TEXT = ("equals", "contains", "icontains", "starts-with", "regex")
 OF_LISTS = ("contains-any", "contains-all", "icontains-any", "icontains-all")
 OF_FORM = ("is-json", "contains-json")
-OTHERS = re.compile(
+OTHERS = lazy_pattern(
     r"javascript|python|ruby|fn|eval|file|grade|webhook|similar|levenshtein|bleu|gleu|meteor|cost"
     r"|latency|classifier|moderation|factuality|guardrails|pi|perplexity(-score)?|g-eval|llm-rubric"
     r"|rouge-n|word-count|finish-reason|select-best|max-score|answer-relevance|search-rubric"

@@ -3,11 +3,12 @@
 import re
 
 from promptlift.data.layouts.draft import Draft
+from promptlift.text import lazy_pattern
 
-DECIMAL_COMMA = re.compile(r"-?[\d.\s]*\d,(\d\d?|\d{4,})|-?(0|\d{4,}|\d{1,3}([.\s]\d{3})+),\d{3}")
-DECIMAL_POINT = re.compile(r"-?[\d,\s]*\d\.(\d\d?|\d{4,})|-?0\.\d{3}|-?\d{1,3}(,\d{3}){2,}")
-EITHER_WAY = re.compile(r"-?\d{1,3}((\.\d{3})+|,\d{3})")
-NUMBER = re.compile(r"(-?[\d.\s]*\d),(\d{3})|-?\d{1,3}(\.\d{3})+")
+DECIMAL_COMMA = lazy_pattern(r"-?[\d.\s]*\d,(\d\d?|\d{4,})|-?(0|\d{4,}|\d{1,3}([.\s]\d{3})+),\d{3}")
+DECIMAL_POINT = lazy_pattern(r"-?[\d,\s]*\d\.(\d\d?|\d{4,})|-?0\.\d{3}|-?\d{1,3}(,\d{3}){2,}")
+EITHER_WAY = lazy_pattern(r"-?\d{1,3}((\.\d{3})+|,\d{3})")
+NUMBER = lazy_pattern(r"(-?[\d.\s]*\d),(\d{3})|-?\d{1,3}(\.\d{3})+")
 
 
 def read_decimal_commas(draft: Draft) -> None:

@@ -8,14 +8,14 @@ from promptlift.errors import PromptliftError
 from promptlift.grading.base import Score, built_in
 from promptlift.grading.values import as_json
 from promptlift.phrasing import clip, listing, quote
-from promptlift.text import fold, occurs, spans
+from promptlift.text import fold, lazy_pattern, occurs, spans
 
 TOPIC_WORDS = 2
-_BULLET = re.compile(r"^[ \t]*+[-*•][ \t]++\S", re.MULTILINE)
-_NUMBER = re.compile(r"^[ \t*]*+(\d{1,4})[.)]\**+[ \t]++\S", re.MULTILINE)
-_SENTENCE_END = re.compile(r"""(?<=[.!?])["'”’)*]*+\s""")
-_PARAGRAPH_END = re.compile(r"\n[ \t\r]*+\n")
-_BOLD = re.compile(r"\*\*[^\s*][^*\n]*+\*\*")
+_BULLET = lazy_pattern(r"^[ \t]*+[-*•][ \t]++\S", re.MULTILINE)
+_NUMBER = lazy_pattern(r"^[ \t*]*+(\d{1,4})[.)]\**+[ \t]++\S", re.MULTILINE)
+_SENTENCE_END = lazy_pattern(r"""(?<=[.!?])["'”’)*]*+\s""")
+_PARAGRAPH_END = lazy_pattern(r"\n[ \t\r]*+\n")
+_BOLD = lazy_pattern(r"\*\*[^\s*][^*\n]*+\*\*")
 
 
 class Constraint(NamedTuple):
