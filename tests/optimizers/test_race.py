@@ -5,7 +5,7 @@ import re
 
 import pytest
 from scripted import completion
-from toy import label, on, parity, parity_file, teachable, ticket, write_rows
+from toy import HINT, label, on, parity, parity_file, teachable, ticket, write_rows
 
 import promptlift
 
@@ -32,26 +32,149 @@ def test_it_stops_early_without_headroom(tmp_path, serve):
     assert run.winner == "baseline"
 
 
-def test_of_equal_candidates_the_shorter_wins(tmp_path, serve):
+def test_it_stops_when_rules_mend_nothing(tmp_path, serve):
+    def stubborn(body):
+        return label("even") if ticket(body) is not None else f"Think {len(str(body))} times."
 
-    def billed(body):
-        return completion(teachable(body), usage=(10 * len(body["messages"]), 5))
-
-    stage = stage_of(race(parity_file(tmp_path), serve(billed), static=True))
-    assert len(stage.demos) == 8
-    assert {demo["reply"] for demo in stage.demos} == {label("even"), label("odd")}
+    search = race(parity_file(tmp_path), serve(stubborn), budget=2000).arm("race").search
+    assert search.calls < 200
+    assert "more search would not pay" in search.notes[1]
 
 
-def test_clear_losers_are_not_run_on_every_row(tmp_path, serve):
+def test_a_change_that_mends_none_of_the_worst_rows_is_run_on_no_others(tmp_path, serve):
+    server = serve(lambda body: label("even"))
+    search = race(parity_file(tmp_path), server, static=True).arm("race").search
+    with_few = [ticket(body) for body in server.requests if len(body["messages"]) == 2 + 2 * 8]
+    assert list(map(parity, with_few)) == ["odd"] * 8
+    assert re.match(r"It tried these in vain: .*\b8 fixed demos;", search.notes[0])
+
+
+def test_demos_that_do_harm_are_not_kept(tmp_path, serve):
+    def spoilt_by_demos(body):
+        if (number := ticket(body)) is None:
+            return ""
+        is_right = (number % 5 == 0) == (len(body["messages"]) > 2)
+        return label(parity(number + (not is_right)))
+
+    run = race(parity_file(tmp_path), serve(spoilt_by_demos))
+    assert run.arm("race").program == run.arm("baseline").program
+
+
+def test_more_demos_are_tried_where_a_few_are_not_enough(tmp_path, serve):
+    def needs_many(body):
+        return label(parity(ticket(body)) if len(body["messages"]) > 40 else "even")
+
+    demos = stage_of(race(parity_file(tmp_path), serve(needs_many), static=True)).demos
+    assert len(demos) > 20
+    assert {demo["reply"] for demo in demos} == {label("even"), label("odd")}
+
+
+QUEUES = {"invoice": "north", "parcel": "south", "password": "east"}
+
+
+def queues_file(folder):
+    """The names of the labels say nothing, so only the train rows show what they mean."""
+    rows = [
+        {"input": f"{word} #{n}", "expected": QUEUES[word]} for word in QUEUES for n in range(50)
+    ]
+    return write_rows(folder, rows)
+
+
+def reads_descriptions(body):
+    first, last = body["messages"][0]["content"], body["messages"][-1]["content"]
+    if shown := re.search(r'have the label "\w+":\n- (\w+)', last):
+        return f"They mention a {{{shown[1]}}}."
+    meant = re.search(rf"- (\w+): They mention a {last.split()[0]}", first)
+    return label(meant[1] if meant else "north")
+
+
+def test_it_describes_each_label_from_its_rows_in_one_call(tmp_path, serve):
+    run = race(queues_file(tmp_path), serve(reads_descriptions), static=True)
+    found = run.arm("race")
+    assert (found.quality.value, found.search.proposals, stage_of(run).demos) == (1, 3, [])
+    assert [change.what for change in found.search.changes] == ["a description of each label"]
+
+
+@pytest.mark.parametrize("budget", [{"budget": 10}, {"budget_tokens": 6000}])
+def test_a_budget_too_small_for_tests_goes_on_reading_the_rows(tmp_path, serve, budget):
+    server = serve(lambda body: completion(reads_descriptions(body), usage=(150, 10)))
+    found = race(queues_file(tmp_path), server, **budget).arm("race")
+    assert (found.quality.value, found.search.calls) == (1, 4)
+    assert "Kept without a test: a description of each label." in found.search.notes
+
+
+def test_it_contrasts_the_labels_that_get_confused(tmp_path, serve):
+    def confuses_two(body):
+        first, last = body["messages"][0]["content"], body["messages"][-1]["content"]
+        if "mixes up" in last:
+            return "Parcels go south." if "parcel #" in last and "invoice #" in last else ""
+        if (word := last.split()[0]) not in QUEUES:
+            return ""
+        return label("north" if word == "parcel" and "Parcels" not in first else QUEUES[word])
+
+    found = race(queues_file(tmp_path), serve(confuses_two)).arm("race")
+    assert found.quality.value == 1
+    assert [change.what for change in found.search.changes] == [
+        'how to tell north from south: "Parcels go south."'
+    ]
+
+
+def test_it_writes_rules_from_the_graders_reasons_and_quotes_them(tmp_path, serve):
+    def learns_from_faults(body):
+        if ticket(body) is None:
+            return HINT if "Fault: " in body["messages"][0]["content"] else ""
+        return label(parity(ticket(body)) if HINT in body["messages"][0]["content"] else "even")
+
+    run = race(parity_file(tmp_path), serve(learns_from_faults))
+    assert run.arm("race").quality.value == 1
+    assert HINT in run.arm("race").search.changes[-1].what
+    assert not run.arm("race").search.removed
+
+
+def test_it_describes_the_fields_of_an_answer(tmp_path, serve):
+    rows = [
+        {"input": f"order {n} to town{n}", "expected": {"ref": f"R-{n}", "city": f"town{n}"}}
+        for n in range(80)
+    ]
+
     def script(body):
-        is_long = len(body["messages"]) > 40
-        return label(parity(ticket(body) + (not is_long)))
+        first, last = body["messages"][0]["content"], body["messages"][-1]["content"]
+        if not (order := re.fullmatch(r"order (\d+) to (\w+)", last)):
+            return "It starts with R-." if "\n- R-" in last else "A town."
+        prefix = "R-" * ("- ref: It starts with R-." in first)
+        return json.dumps({"ref": prefix + order[1], "city": order[2]})
 
-    server = serve(script)
-    run = race(parity_file(tmp_path), server, static=True)
-    searched = server.requests[: run.arm("race").search.calls]
-    sizes = [len(body["messages"]) for body in searched]
-    assert sizes.count(2 + 2 * 8) < 10 < sizes.count(max(sizes))
+    run = race(write_rows(tmp_path, rows), serve(script), demos=False)
+    assert (run.winner, run.arm().quality.value) == ("race", 1)
+
+
+def sums_file(folder):
+    rows = [{"input": f"What is {n} times 37?", "expected": n * 37} for n in range(100, 180)]
+    return write_rows(folder, rows)
+
+
+def slips_in_arithmetic(body):
+    last = body["messages"][-1]["content"]
+    if not (asked := re.search(r"(\d+) times 37", last)):
+        return ""
+    return f"```python\nprint({asked[1]} * 37)\n```" if "Write the script" in last else "1"
+
+
+def test_slips_in_arithmetic_call_for_a_script_unless_static(tmp_path, serve):
+    found = race(sums_file(tmp_path), serve(slips_in_arithmetic)).arm("race")
+    assert (found.program.technique, found.quality.value) == ("program-of-thought", 1)
+    static = race(sums_file(tmp_path), serve(slips_in_arithmetic), static=True).arm("race")
+    assert static.program.is_single_call
+
+
+def test_bare_wrong_answers_call_for_reasoning(tmp_path, serve):
+    def needs_room(body):
+        if ticket(body) is None or "step by step" not in body["messages"][0]["content"]:
+            return label("even")
+        return json.dumps({"reasoning": "Halve it.", "answer": {"label": parity(ticket(body))}})
+
+    run = race(parity_file(tmp_path), serve(needs_room))
+    assert (stage_of(run).gives, run.arm().quality.value) == ("reasoned answer", 1)
 
 
 def twins_file(folder):
@@ -79,53 +202,6 @@ def test_it_retrieves_where_that_pays_unless_static(tmp_path, serve, static, ret
     assert bool(stage_of(run).retrieve) == retrieves == (run.arm("race").quality.value == 1)
     if retrieves:
         assert len(stage_of(run).demos) == 100
-
-
-def visits_file(folder):
-    def name(number):
-        return "".join("bdgklmnprs"[int(digit)] + "a" for digit in f"{number:03}").title()
-
-    rows = [
-        {
-            "input": f"we saw {name(n)} near {name(n + 500)}ville today",
-            "expected": {"guests": [name(n)], "towns": [f"{name(n + 500)}ville"]},
-        }
-        for n in range(120)
-    ]
-    return write_rows(folder, rows)
-
-
-def labels_but_cannot_list(body):
-    schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
-    phrases = [key for key in schema.get("properties", ()) if re.match("[A-Z]", key)]
-    labels = {key: "towns" if key.endswith("ville") else "guests" for key in phrases}
-    return json.dumps(labels or {"guests": [], "towns": []})
-
-
-def test_extraction_can_become_labelling_of_spotted_phrases(tmp_path, serve):
-    run = race(visits_file(tmp_path), serve(labels_but_cannot_list))
-    assert stage_of(run).spans["fields"] == ["guests", "towns"]
-    assert [arm.quality.value for arm in run.results] == [0, 1]
-    assert not stage_of(
-        race(visits_file(tmp_path), serve(labels_but_cannot_list), static=True)
-    ).spans
-
-
-def test_rules_from_the_gold_help_where_the_proposer_is_useless(tmp_path, serve):
-    topics = {"invoice": "money", "parcel": "post"}
-    rows = [
-        {"input": f"{word} {n}", "expected": topics[word]} for word in topics for n in range(50)
-    ]
-
-    def script(body):
-        instruction, word = (
-            body["messages"][0]["content"],
-            body["messages"][-1]["content"].split()[0],
-        )
-        cue = re.search(rf'point to "(\w+)": {word}', instruction)
-        return label(cue[1] if cue else "money") if word in topics else ""
-
-    assert race(write_rows(tmp_path, rows), serve(script), demos=False).arm().quality.value == 1
 
 
 @pytest.mark.parametrize("technique", ["zero-shot-cot", "self-consistency", "retrieved-few-shot"])

@@ -166,7 +166,7 @@ class ModuleCompilation(Compilation):
         module._compiled, module._is_program = False, True
         replace_lms(module, lambda _, lm: self.search.client.pool.metered(lm))
         for name, predictor in module.named_predictors():
-            predictor._kept = self.program.keep.get(name, [])
+            predictor._kept = self.program.kept(name)
         return module
 
     def program_of(self, module: Any) -> UserProgram:

@@ -1,67 +1,95 @@
 """Has the proposer read the train rows, and describe each label or field in one sentence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from promptlift.data import Example
+from promptlift.data import Dataset, Example
 from promptlift.data.example import as_text
 from promptlift.grading.values import as_list
 from promptlift.optimizers.rewriting import without_placeholders
 from promptlift.optimizers.search import Search
 from promptlift.phrasing import clip
 
-MOST_PARTS = 60
+MOST_PARTS = 80
 """Labels or fields. More would take more calls, and a longer prompt, than they are worth."""
-SHOWN = 12
+SHOWN, SHOWN_CHARACTERS = 12, 300
 LONGEST_SENTENCE = 300
+# What the requests share comes first, where a server can cache it.
 OF_A_LABEL = """\
-These texts all have the label "{name}". The other labels are: {others}.
+Texts are sorted under these labels: {names}.
 
+These texts have the label "{name}":
 {shown}
 
-In one sentence of at most 25 words, say which texts get the label "{name}". Reply with that \
-sentence only."""
+In one sentence of at most 20 words, say what texts with the label "{name}" have in common. Reply \
+with that sentence only."""
 OF_A_FIELD = """\
-These values were taken from texts and filed under "{name}". The other fields are: {others}.
+Answers have these fields: {names}.
 
+These are right values of "{name}":
 {shown}
 
-In one sentence of at most 25 words, say what belongs under "{name}", and how it is written. \
-Reply with that sentence only."""
+In one sentence of at most 20 words, say what kind of thing belongs under "{name}", and how it is \
+written. Reply with that sentence only."""
+
+Samples = Mapping[str, Sequence[str]]
 
 
-def describe(rows: Sequence[Example], search: Search) -> str | None:
-    """A line for each label or field, to add to an instruction. None if the gold has neither."""
-    samples: dict[str, list[str]] = defaultdict(list)
-    for row in rows:
-        for name, text in parts_of(row, search):
-            samples[name].append(clip(text, 200))
-    if not 1 < len(samples) <= min(MOST_PARTS, search.left):
-        return None
-    request, names = OF_A_LABEL if search.train.task.labels else OF_A_FIELD, sorted(samples)
-    asked = [
-        request.format(
-            name=name,
-            others=", ".join(other for other in names if other != name),
-            shown="\n".join(f"- {text}" for text in list(dict.fromkeys(samples[name]))[:SHOWN]),
-        )
+def describe_gold(rows: Sequence[Example], search: Search) -> str:
+    """Lines to add to an instruction. There are none for gold that is worked out or long."""
+    if search.train.task.labels:
+        return describe(texts_by_label(rows, search.train), OF_A_LABEL, search)
+    return describe_values(values_by_field(rows, search.train), search)
+
+
+def describe_values(samples: Samples, search: Search) -> str:
+    return describe(samples, OF_A_FIELD, search)
+
+
+def subject_of(search: Search) -> str:
+    if search.train.task.labels:
+        return "each label"
+    return "the answer" if search.train.expects == "phrase" else "each field"
+
+
+def describe(samples: Samples, request: str, search: Search) -> str:
+    if len(samples) > min(MOST_PARTS, search.left):
+        return ""
+    names = sorted(samples)
+    requests = [
+        request.format(name=name, names=", ".join(names), shown=bullets(samples[name], SHOWN))
         for name in names
     ]
-    sentences = search.propose_each([[{"role": "user", "content": text}] for text in asked])
-    lines = [
-        f"- {name}: {without_placeholders(clip(sentence, LONGEST_SENTENCE))}"
-        for name, sentence in zip(names, sentences, strict=True)
-        if sentence
-    ]
-    return "\n".join(lines) or None
+    described = zip(names, sentences(requests, search), strict=True)
+    return without_placeholders("\n".join(f"- {name}: {text}" for name, text in described if text))
 
 
-def parts_of(row: Example, search: Search) -> Iterator[tuple[str, str]]:
-    """A row's label with its input, or each of its fields with each value."""
-    if search.train.task.labels and row.expected is not None:
-        is_several = isinstance(row.expected, list)
-        labels = row.expected if is_several else [search.train.label_of(row)]
-        yield from ((str(label), row.input) for label in labels)
-    elif isinstance(row.expected, dict):
-        for field, values in row.expected.items():
-            yield from ((field, as_text(value)) for value in as_list(values) if value)
+def sentences(requests: Sequence[str], search: Search) -> list[str]:
+    """The proposer's likeliest answer to each, on one line."""
+    chats = [[{"role": "user", "content": text}] for text in requests]
+    replies = search.propose_each(chats, temperature=0)
+    return [without_placeholders(clip(reply or "", LONGEST_SENTENCE)) for reply in replies]
+
+
+def bullets(texts: Iterable[str], count: int) -> str:
+    distinct = list(dict.fromkeys(texts))[:count]
+    return "\n".join(f"- {clip(text, SHOWN_CHARACTERS)}" for text in distinct)
+
+
+def texts_by_label(rows: Sequence[Example], dataset: Dataset) -> Samples:
+    texts = defaultdict(list)
+    for row in rows if dataset.task.labels else ():
+        labels = row.expected if isinstance(row.expected, list) else [dataset.label_of(row)]
+        for label in labels if row.expected is not None else ():
+            texts[str(label)].append(row.input)
+    return texts
+
+
+def values_by_field(rows: Sequence[Example], dataset: Dataset) -> Samples:
+    values = defaultdict(list)
+    for row in rows:
+        gold = {"answer": row.expected} if dataset.expects == "phrase" else row.expected
+        for field, own in gold.items() if isinstance(gold, dict) else ():
+            for value in filter(None, as_list(own)):
+                values[field].append(as_text(value))
+    return values

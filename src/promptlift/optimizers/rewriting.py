@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 from promptlift.data import Example
 from promptlift.data.example import folded_text
 from promptlift.measure.outcome import Outcome
 from promptlift.optimizers.search import Search
-from promptlift.programs import AnyProgram, Program
+from promptlift.programs import AnyProgram
+from promptlift.programs.base import BaseProgram
 from promptlift.programs.render import PLACEHOLDER
 
 Failure = tuple[Example, Outcome]
+AProgram = TypeVar("AProgram", bound=BaseProgram)
 
 EXCERPT = 600
 SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+|\n+")
@@ -42,23 +45,31 @@ def failures(rows: Sequence[Example], outcomes: Sequence[Outcome]) -> list[Failu
 def rewrite(
     program: AnyProgram, name: str, failed: Sequence[Failure], search: Search
 ) -> AnyProgram | None:
-    """The program with one instruction criticised and improved, in two calls."""
+    """The program with one instruction improved. A user's own is only added to."""
+    if search.adds_only:
+        rules = new_rules(program, name, failed, search)
+        return told(program, rules, name) if rules else None
+    proposal = after_critique(REWRITE, program, name, failed, search)
+    return program.with_instruction(name, proposal) if proposal else None
+
+
+def new_rules(program: AnyProgram, name: str, failed: Sequence[Failure], search: Search) -> str:
+    proposal = after_critique(ADD_RULES, program, name, failed, search)
+    return without_placeholders(" ".join(sentences_lacking(proposal, program.instructions[name])))
+
+
+def after_critique(
+    request: str, program: AnyProgram, name: str, failed: Sequence[Failure], search: Search
+) -> str:
+    """The proposer's answer to a request, once it has said what explains the failures."""
     search.require(2)
     cases = "\n\n".join(case(name, *failure) for failure in failed)
-    instruction = program.instructions[name]
-    talk = [{"role": "user", "content": CRITIQUE.format(instruction=instruction, cases=cases)}]
+    question = CRITIQUE.format(instruction=program.instructions[name], cases=cases)
+    talk = [{"role": "user", "content": question}]
     if not (critique := search.propose(talk)):
-        return None
-    request = ADD_RULES if search.adds_only else REWRITE
-    answer = [{"role": "assistant", "content": critique}, {"role": "user", "content": request}]
-    if not (proposal := search.propose(talk + answer)):
-        return None
-    if search.adds_only:
-        if not (rules := " ".join(sentences_lacking(proposal, instruction))):
-            return None
-        kept = program.stages[name].keep if isinstance(program, Program) else program.keep.get(name)
-        proposal = added_to(instruction, without_placeholders(rules), kept or [])
-    return program.with_instruction(name, proposal)
+        return ""
+    talk += [{"role": "assistant", "content": critique}, {"role": "user", "content": request}]
+    return search.propose(talk) or ""
 
 
 def changed(name: str, search: Search) -> str:
@@ -76,16 +87,25 @@ def case(name: str, row: Example, outcome: Outcome) -> str:
     )
 
 
-def added_to(instruction: str, rules: str, kept: list[str], gap: str = "\n\n") -> str:
+def told(program: AProgram, text: str, name: str | None = None) -> AProgram:
+    """With more in an instruction, by default that of the step which answers."""
+    if not text:
+        return program
+    name = name or program.last_stage
+    instruction = added_to(program.instructions[name], text, program.kept(name))
+    return program.with_instruction(name, instruction)
+
+
+def added_to(instruction: str, rules: str, kept: list[str]) -> str:
     """The rules go at the end, or ahead of closing paragraphs that pose the question."""
     *head, last = re.split(r"(\n\s*\n)", instruction.rstrip())
     poses = [at for at, part in enumerate([*head, last]) if PLACEHOLDER.search(part)]
     if poses and poses[0] >= 2 and poses[-1] >= len(head) - 2:
         before = "".join(head[: poses[0] - 1])
-        inserted = f"{before}{gap}{rules}{instruction[len(before) :]}"
+        inserted = f"{before}\n\n{rules}{instruction[len(before) :]}"
         if all(text in inserted for text in kept):
             return inserted
-    return f"{instruction}{gap}{rules}" if instruction else rules
+    return f"{instruction}\n\n{rules}" if instruction else rules
 
 
 def without_placeholders(text: str) -> str:

@@ -78,8 +78,8 @@ class Search:
     adds_only: bool = False
     """Whether the instruction is the user's own, so that ours may add to it and drop nothing."""
     settings: dict[str, Any] = field(default_factory=dict)
-    must_stop: Callable[[], bool] = lambda: False
-    """True once further calls would eat into what the held-out rows need."""
+    must_stop: Callable[[float], bool] = lambda growth: False
+    """True once further calls would eat into so many times the plan for the held-out rows."""
     on_call: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
@@ -88,7 +88,8 @@ class Search:
         self._charged: set[bytes] = set()
         self._outcomes: dict[str, dict[str, Outcome]] = {}
         self._lock = threading.Lock()
-        self._probed_calls = 1
+        self._probed_calls = self._planned_calls = 1
+        self._growth = 1.0
         self._rejection = ""
         limits = {Allowance.of_tokens: self.budget_tokens, Allowance.of_dollars: self.budget_cost}
         self._allowances = [make(total) for make, total in limits.items() if total is not None]
@@ -97,29 +98,36 @@ class Search:
 
     @property
     def left(self) -> int:
-        """Calls. Under a budget in tokens or dollars, as many as fit at their average so far."""
-        fitting = (each.calls_left(self._settled) for each in self._allowances)
+        return self._calls_left()
+
+    def _calls_left(self, dearer: int = 1) -> int:
+        """Under a budget in tokens or dollars, those that fit at so many times their average."""
+        fitting = (each.calls_left(self._settled) // dearer for each in self._allowances)
         return min([self.budget - self.log.calls, *fitting])
 
     def calls_per_row(self, program: AnyProgram) -> int:
         """The most that a Program makes, or what a user's module made on the first rows."""
         return program.most_calls if isinstance(program, Program) else self._probed_calls
 
-    def calls_growth(self, program: AnyProgram) -> float:
-        """How many times more calls a user's module has made than it has predictors."""
-        if isinstance(program, Program):
-            return 1.0
-        return max(1.0, self._probed_calls / program.likely_calls)
-
     def probe(self, program: AnyProgram) -> None:
         """A model that cannot answer should say so here, and not from inside an optimizer."""
         rows = self.train.examples[: 1 if isinstance(program, Program) else PROBE_ROWS]
         calls = [len(outcome.calls) for outcome in self.evaluate([program], rows)[0]]
         self._probed_calls = max(1, math.ceil(fmean(calls)))
+        planned = program.most_calls if isinstance(program, Program) else program.likely_calls
+        self._planned_calls = planned
+        self._growth = max(1.0, self.calls_per_row(program) / self._planned_calls)
 
-    def affordable(self, program: AnyProgram) -> int:
-        """How many rows the rest of the budget can run."""
-        return self.left // self.calls_per_row(program)
+    def make_room(self, program: AnyProgram) -> bool:
+        """Reserve enough of the run's caps to score a winner like this, if they have that."""
+        growth = max(self._growth, self.calls_per_row(program) / self._planned_calls)
+        if has_room := growth == self._growth or not self.must_stop(growth):
+            self._growth = growth
+        return has_room
+
+    def affordable(self, program: AnyProgram, dearer: int = 1) -> int:
+        """How many rows the rest of the budget can run, if calls get so many times dearer."""
+        return self._calls_left(dearer) // self.calls_per_row(program)
 
     def require(self, calls: int) -> None:
         """Refuse a step whole. One stopped halfway would take another path when resumed."""
@@ -136,7 +144,7 @@ class Search:
                 if self.log.calls >= self.budget:
                     raise BudgetSpent
                 # A cached reply is free, so a resumed search may retrace its path under any cap.
-                if self.must_stop() and not model.cached(request):
+                if self.must_stop(self._growth) and not model.cached(request):
                     raise self._stopped_by_cap()
                 self._charged.add(key)
                 self.log.calls += 1
@@ -201,18 +209,18 @@ class Search:
         return self.propose_each([messages], schema)[0]
 
     def propose_each(
-        self, chats: Sequence[list[Message]], schema: dict[str, Any] | None = None
+        self,
+        chats: Sequence[list[Message]],
+        schema: dict[str, Any] | None = None,
+        temperature: float = PROPOSAL_TEMPERATURE,
     ) -> list[str | None]:
         """Several proposals, in one batch."""
-        first, found = (
-            self.seed * 100_000 + self.log.proposals + 1,
-            list[str | None](None for _ in chats),
-        )
+        first = self.seed * 100_000 + self.log.proposals + 1
+        found: list[str | None] = [None] * len(chats)
 
         def work(at: int) -> None:
-            found[at] = self._proposal(
-                Request(chats[at], schema, PROPOSAL_TEMPERATURE, sample=first + at)
-            )
+            sample = first + at if temperature else 0
+            found[at] = self._proposal(Request(chats[at], schema, temperature, sample=sample))
 
         for_each(range(len(chats)), work, min(len(chats), self.proposer.concurrency))
         self.log.proposals += len(chats)

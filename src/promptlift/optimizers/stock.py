@@ -2,6 +2,8 @@
 
 import copy
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import dspy
@@ -12,6 +14,8 @@ from promptlift.errors import PromptliftError
 from promptlift.optimizers.compilation import Compilation
 from promptlift.optimizers.search import Search
 from promptlift.programs import AnyProgram
+
+FEWEST_BATCH_ROWS = 3
 
 
 def bootstrap(program: AnyProgram, search: Search) -> AnyProgram:
@@ -48,19 +52,32 @@ def mipro(program: AnyProgram, search: Search) -> AnyProgram:
         max_labeled_demos=settings["max_labeled_demos"] * search.demos,
         seed=search.seed,
     )
-    with task.running():
+    # Optuna draws its first ten trials at random, so small batches leave room for its own choices.
+    batch = max(FEWEST_BATCH_ROWS, int(affordable * settings["batch_share"]))
+    with task.running(), until_all_are_scored():
         optimizer.compile(
             task.module(),
             trainset=task.examples(learning),
             valset=task.examples(validation),
             # A repeated trial is free, so there are trials to spare and the budget ends them.
-            num_trials=3 * affordable // len(validation) + 1,
-            minibatch=False,
+            num_trials=2 * affordable // batch + 1,
+            minibatch=batch < len(validation),
+            minibatch_size=min(batch, len(validation)),
             data_aware_proposer=affordable >= 100,
             # Our techniques' source is the same for every task, and would tell it nothing.
             program_aware_proposer=program.technique == "module" and affordable >= 100,
         )
     return task.best
+
+
+@contextmanager
+def until_all_are_scored() -> Iterator[None]:
+    """MIPROv2 raises once every candidate that it has tried has been run on all the rows."""
+    try:
+        yield
+    except ValueError as error:
+        if "No valid program found" not in str(error):
+            raise
 
 
 def gepa(program: AnyProgram, search: Search) -> AnyProgram:

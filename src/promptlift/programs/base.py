@@ -45,6 +45,15 @@ class BaseProgram(BaseModel):
         """All that it tells the model, but for demos."""
         return list(self.instructions.values())
 
+    @property
+    def last_stage(self) -> str:
+        """The stage or the predictor that answers."""
+        return list(self.instructions)[-1]
+
+    @abstractmethod
+    def kept(self, name: str) -> list[str]:
+        """The texts that every rewording of that instruction holds word for word."""
+
     @abstractmethod
     def with_instruction(self, name: str, instruction: str) -> Self: ...
 

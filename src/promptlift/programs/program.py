@@ -159,7 +159,7 @@ class Program(BaseProgram):
 
     @property
     def last_stage(self) -> str:
-        """The stage that answers: the last that gives more than notes."""
+        """The last that gives more than notes."""
         answering = [name for name, stage in self.stages.items() if stage.gives != "notes"]
         return (answering or list(self.stages))[-1]
 
@@ -188,6 +188,9 @@ class Program(BaseProgram):
     def texts(self) -> list[str]:
         turns = (turn["content"] for stage in self.stages.values() for turn in stage.turns)
         return [*self.instructions.values(), *turns]
+
+    def kept(self, name: str) -> list[str]:
+        return self.stages[name].keep
 
     def with_instruction(self, name: str, instruction: str) -> Self:
         return self.with_stage(name, self.stages[name].reworded(instruction))

@@ -42,8 +42,11 @@ class UserProgram(BaseProgram):
     def demo_values(self) -> list[dict[str, Any]]:
         return [demo for own in self.state.values() for demo in own.get("demos", ())]
 
+    def kept(self, name: str) -> list[str]:
+        return self.keep.get(name, [])
+
     def with_instruction(self, name: str, instruction: str) -> Self:
-        instructions = holding(instruction, self.keep.get(name, []))
+        instructions = holding(instruction, self.kept(name))
         signature = self.state[name]["signature"] | {"instructions": instructions}
         return self.changed(state=self.state | {name: self.state[name] | {"signature": signature}})
 
@@ -53,5 +56,5 @@ class UserProgram(BaseProgram):
         return self.changed(state=self.state | changed)
 
     def keeping(self, name: str, texts: list[str]) -> Self:
-        keep = list(dict.fromkeys(self.keep.get(name, []) + texts))
+        keep = list(dict.fromkeys(self.kept(name) + texts))
         return self.changed(keep=self.keep | {name: keep})

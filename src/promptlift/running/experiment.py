@@ -259,7 +259,7 @@ class Experiment:
             demos=arm.demos,
             static=arm.static,
             adds_only=arm.program.technique in ("prompt", "module") or has_own_task,
-            must_stop=lambda: self._reserve_is_reached(search.calls_growth(arm.program)),
+            must_stop=self._reserve_is_reached,
             on_call=watcher.advance,
         )
         if arm.optimizer and budget < self.job.budget:

@@ -9,11 +9,11 @@ from promptlift.models.prices import listing
 from promptlift.optimizers.cheaper.needed import needless
 from promptlift.optimizers.cheaper.parts import Part, parts_of, varied_first, without
 from promptlift.optimizers.cheaper.trials import BATCH_ROWS, Trials, saving
-from promptlift.optimizers.descriptions import describe
-from promptlift.optimizers.rewriting import added_to
+from promptlift.optimizers.descriptions import describe_gold
+from promptlift.optimizers.rewriting import told
 from promptlift.optimizers.search import BudgetSpent, Change
 from promptlift.phrasing import counted
-from promptlift.programs import AnyProgram, Program
+from promptlift.programs import AnyProgram
 
 Candidates = Iterator[tuple[str, AnyProgram]]
 """Each with what it does, in words, and the boldest first."""
@@ -89,7 +89,7 @@ class Cuts:
         yield f"dropped {all_of_them}", bare
         if not self.trials.can_afford(bare, BATCH_ROWS):
             raise BudgetSpent
-        text = describe(self.learning, self.search)
+        text = describe_gold(self.learning, self.search)
         if text and len(text) < sum(len(demo.text) for demo in demos):
             self.keep.append(text)  # Rows too few to show every label would have lines cut.
             yield f"replaced {all_of_them} with short descriptions", told(bare, text)
@@ -143,12 +143,3 @@ class Cuts:
         sent = sum(len(text_of(message)) for call in calls for message in call.request.messages)
         size = sum(len(part.text) for part in parts) * len(self.latest.outcomes)
         return (1 - self.share_of_replies()) * size / sent if sent else 0.0
-
-
-def told(program: AnyProgram, text: str) -> AnyProgram:
-    """With more in the instruction of the step that answers."""
-    if isinstance(program, Program):
-        name, kept = program.last_stage, program.answering.keep
-    else:
-        kept = program.keep.get(name := list(program.instructions)[-1], [])
-    return program.with_instruction(name, added_to(program.instructions[name], text, kept))

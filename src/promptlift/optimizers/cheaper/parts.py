@@ -42,7 +42,7 @@ def parts_of(program: AnyProgram, keep: Sequence[str] = ()) -> list[Part]:
             parts += stage_parts(name, stage, [*keep, *stage.keep])
         return parts
     for name, instruction in program.instructions.items():
-        parts += sections(name, 0, instruction, [*keep, *program.keep.get(name, [])])
+        parts += sections(name, 0, instruction, [*keep, *program.kept(name)])
         for at, demo in enumerate(program.state[name].get("demos", ())):
             parts.append(Part(name, "demo", at, str(demo), str([*demo.values()][-1:])))
     return parts

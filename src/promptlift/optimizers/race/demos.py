@@ -1,56 +1,133 @@
-"""Chooses a fixed set of demos that covers the kinds of answer, and leans to the failed kinds."""
+"""The demos that a race tries: train rows for a prompt, and right runs too for a user's module."""
 
-import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import Any
 
-from promptlift.data import Dataset, Example
+from promptlift.data import Example
+from promptlift.data.example import as_text
+from promptlift.optimizers.race.contest import Candidate
+from promptlift.optimizers.race.covering import MOST_CHARACTERS, covering, size_of
+from promptlift.optimizers.search import Search
+from promptlift.phrasing import counted
+from promptlift.programs import Program, UserProgram
 
-MOST_CHARACTERS = 10_000
-"""About 2,500 tokens: with the instruction and the input, they fit a 4,096-token window."""
-
-
-def kind_of(row: Example, dataset: Dataset) -> Hashable:
-    """A row's label, or which parts of its answer are empty."""
-    if dataset.task.labels:
-        return str(row.expected)
-    if isinstance(row.expected, dict):
-        return tuple(key for key, value in row.expected.items() if value)
-    return bool(row.expected)
-
-
-def covering(
-    rows: Sequence[Example],
-    count: int,
-    dataset: Dataset,
-    chance: random.Random,
-    failed: Sequence[Example] = (),
-) -> list[Example]:
-    """One row of each kind, then each kind in proportion. A group repeats only when it must."""
-    by_kind: dict[Hashable, list[Example]] = defaultdict(list)
-    for row in distinct_groups_first(chance.sample(rows, len(rows))):
-        by_kind[kind_of(row, dataset)].append(row)
-    failures = Counter(kind_of(row, dataset) for row in failed)
-    turns = [
-        (place / (len(own) / len(rows) + failures[kind] / max(1, len(failed))), row)
-        for kind, own in by_kind.items()
-        for place, row in enumerate(own)
-    ]
-    chosen: list[Example] = []
-    room = MOST_CHARACTERS
-    for _, row in sorted(turns, key=lambda turn: turn[0]):
-        size = len(row.input) + len(str(row.expected))
-        if size <= room and len(chosen) < count:
-            chosen.append(row)
-            room -= size
-    return chance.sample(chosen, len(chosen))
+FEW = 8
+TRACED_ROWS = 16
+ByPredictor = dict[str, list[dict[str, Any]]]
 
 
-def distinct_groups_first(rows: list[Example]) -> list[Example]:
-    seen = Counter[str]()
+class PromptDemos:
+    def __init__(self, start: Program, rows: list[Example], search: Search) -> None:
+        self.start, self.search, stage = start, search, start.answering
+        is_plain = stage.gives == "answer" and not stage.placeholders & start.stages.keys()
+        takes_gold = search.demos and is_plain and start.flow == "chain" and not stage.spans
+        self.rows = [row for row in rows if takes_gold and row.expected is not None]
 
-    def earlier_in_group(row: Example) -> int:
-        seen[row.group] += 1
-        return seen[row.group]
+    def first(self, leader: Program) -> Iterator[Candidate]:
+        """Kinds of demos, the likeliest first."""
+        settings, labels = self.search.settings, self.search.train.task.labels or ()
+        yield from self.nearest(leader, settings["retrieved_demos"])
+        yield from self.fixed(leader, min(settings["fixed_demos"], max(FEW, len(labels))))
 
-    return sorted(rows, key=earlier_in_group)
+    def more(self, leader: Program, failed: Sequence[Example]) -> Iterator[Candidate]:
+        if retrieved := leader.answering.retrieve:
+            return self.nearest(leader, 2 * retrieved)
+        return self.fixed(leader, self.search.settings["fixed_demos"], failed)
+
+    def nearest(self, leader: Program, count: int) -> Iterator[Candidate]:
+        if self.rows and not self.search.static:
+            fitting = int(MOST_CHARACTERS / fmean(map(size_of, self.rows)))
+            if count := min(count, fitting):
+                what = f"{counted(count, 'train row')} most like the input as demos"
+                yield Candidate(what, self.showing(leader, self.rows, count))
+
+    def fixed(
+        self, leader: Program, count: int, failed: Sequence[Example] = ()
+    ) -> Iterator[Candidate]:
+        if rows := covering(self.rows, count, self.search.train, self.search.random, failed):
+            yield Candidate(counted(len(rows), "fixed demo"), self.showing(leader, rows))
+
+    def showing(self, program: Program, rows: Sequence[Example], retrieve: int = 0) -> Program:
+        stage = program.answering.showing(self.search.gold_demos(program, rows), retrieve)
+        return program.with_stage(program.last_stage, stage)
+
+    def outputs_of(self, name: str) -> dict[str, list[str]]:
+        """An earlier stage writes free notes, which have no fields to describe."""
+        return {}
+
+    def finish(self, winner: Program) -> Program:
+        """The tests are over, so a pool may hold the validation rows too."""
+        stage = winner.answering
+        if stage.retrieve and stage.demos != self.start.answering.demos:
+            return self.showing(winner, self.search.train.examples, stage.retrieve)
+        return winner
+
+
+class ModuleDemos:
+    def __init__(self, start: UserProgram, rows: list[Example], search: Search) -> None:
+        self.start, self.rows, self.search = start, rows, search
+
+    def first(self, leader: UserProgram) -> Iterator[Candidate]:
+        """Only a run shows what the predictors before the last should give."""
+        kinds = [self.labelled, self.traced]
+        for kind in kinds[::-1] if len(leader.instructions) > 1 else kinds:
+            yield from kind(leader, FEW)
+
+    def more(self, leader: UserProgram, failed: Sequence[Example]) -> Iterator[Candidate]:
+        return self.labelled(leader, self.search.settings["fixed_demos"] // 2, failed)
+
+    def labelled(
+        self, leader: UserProgram, count: int, failed: Sequence[Example] = ()
+    ) -> Iterator[Candidate]:
+        """Train rows, for each predictor that gives a field which they hold."""
+        from promptlift.programs.user_inputs import labelled_demos
+
+        rows = covering(self.rows, count, self.search.train, self.search.random, failed)
+        if demos := self.search.demos and labelled_demos(leader, rows, self.search.train):
+            names = ", ".join(f"`{name}`" for name in demos)
+            what = f"{counted(len(rows), 'train row')} as demos of {names}"
+            yield Candidate(what, leader.with_demos(demos))
+
+    def traced(self, leader: UserProgram, count: int) -> Iterator[Candidate]:
+        right = [row for row in self.rows if self.search.demos and row.id in self.right_runs]
+        rows = covering(right, count // 2, self.search.train, self.search.random)
+        if demos := self.steps_of([row.id for row in rows]):
+            what = f"{len(rows)} of its own right runs as demos"
+            yield Candidate(what, leader.with_demos(demos))
+
+    def steps_of(self, ids: Sequence[str]) -> ByPredictor:
+        steps = defaultdict(list)
+        for name, fields in (step for id in ids for step in self.right_runs[id].items()):
+            steps[name].append(fields)
+        return steps
+
+    @cached_property
+    def right_runs(self) -> dict[str, dict[str, dict[str, Any]]]:
+        """By row, what each predictor was given and gave, where the module is right."""
+        from promptlift.programs.user_objects import as_json
+
+        rows = self.rows[: min(TRACED_ROWS, self.search.affordable(self.start) // 2)]
+        return {
+            row.id: {
+                name: as_json(fields | {"augmented": True})
+                for name, fields in outcome.demos
+                if name in self.start.instructions
+            }
+            for row, outcome in zip(rows, self.search.evaluate([self.start], rows)[0], strict=True)
+            if outcome.quality == 1
+        }
+
+    def outputs_of(self, name: str) -> dict[str, list[str]]:
+        """The values of each field that a predictor gave in right runs."""
+        from promptlift.programs.user_objects import with_code
+
+        predictors = dict(with_code(self.start).attached.named_predictors())
+        steps = self.steps_of(list(self.right_runs))[name]
+        fields = [each for each in predictors[name].signature.output_fields if each != "reasoning"]
+        return {field: [as_text(step[field]) for step in steps] for field in fields if steps}
+
+    def finish(self, winner: UserProgram) -> UserProgram:
+        return winner

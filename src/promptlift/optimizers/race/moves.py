@@ -1,146 +1,113 @@
-"""The changes that a race tries, the likeliest first. Demos come from the learning rows."""
+"""The changes that a race tries, in order. Each is made to the best program so far."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import chain, cycle, islice
+from typing import Any
 
 from promptlift.data import Example
-from promptlift.optimizers.race.conventions import conventions
-from promptlift.optimizers.race.demos import covering
-from promptlift.optimizers.race.heats import Candidate
-from promptlift.optimizers.race.spotter import Spotter, list_fields
-from promptlift.optimizers.rewriting import Failure, added_to, changed, rewrite
-from promptlift.optimizers.search import Search
-from promptlift.programs import Demo, Program, Stage, template
-from promptlift.programs.reasoning import format_request
+from promptlift.optimizers.descriptions import describe_gold, describe_values, subject_of
+from promptlift.optimizers.race.confusions import Pair, contrast
+from promptlift.optimizers.race.contest import Candidate, Contest
+from promptlift.optimizers.race.demos import ModuleDemos, PromptDemos
+from promptlift.optimizers.race.techniques import techniques
+from promptlift.optimizers.rewriting import new_rules, told
+from promptlift.phrasing import counted
+from promptlift.programs import Program
 
 FAILURES_SHOWN = 4
-LABELLING = (
-    "{task}\n\n"
-    "Give this answer in another form: a JSON object whose keys are phrases of the text, and whose "
-    "values say where each belongs: {fields}, or {other} if it belongs in none."
-)
-
-
-def with_answering(program: Program, stage: Stage) -> Program:
-    return program.with_stage(program.last_stage, stage)
+WORKED_OUT = ("number", "code", "project")
+"""Answers that are worked out. A demo of the bare gold may teach a model to skip the work."""
 
 
 class Moves:
-    def __init__(self, rows: list[Example], search: Search) -> None:
-        self.rows = [row for row in rows if row.expected is not None]
-        self.search, self.settings = search, search.settings
+    def __init__(self, contest: Contest, rows: list[Example]) -> None:
+        self.contest, self.rows, self.search = contest, rows, contest.search
+        kind: Any = PromptDemos if isinstance(contest.start, Program) else ModuleDemos
+        self.demos = kind(contest.start, rows, self.search)
+        self.contrasted: set[Pair] = set()
 
-    def openings(self, start: Program) -> list[Candidate]:
-        """Different shapes of prompt."""
-        many, nearest = self.settings["fixed_demos"], self.settings["retrieved_demos"]
-        moves = []
-        if labelling := self.labelling(start):
-            what, program = labelling
-            assert isinstance(program, Program)
-            moves += [
-                Candidate(f"{what}, with {c.what}", c.program) for c in self.fixed(program, many)
-            ] or [labelling]
-        moves += self.retrieved(start, nearest) + self.fixed(start, many)
-        return moves + self.fixed(start, many // 4) + self.reasoning(start)
+    @property
+    def leader(self) -> Any:
+        return self.contest.leader
 
-    def refinements(self, leader: Program, failed: list[Failure]) -> list[Candidate]:
-        """Variations on the leading shape."""
-        stage, rows = leader.answering, [row for row, _ in failed]
-        moves = self.noted(leader, failed)
-        if stage.retrieve:
-            moves = self.retrieved(leader, 2 * stage.retrieve) + moves
-            moves += self.retrieved(leader, stage.retrieve // 2)
-        else:
-            count = len(stage.demos) or self.settings["fixed_demos"] // 2
-            moves = self.fixed(leader, count, rows) + moves
-            moves += self.retrieved(leader, self.settings["retrieved_demos"]) if stage.spans else []
-            moves += self.fixed(leader, count // 2, rows)
-        return moves + self.rereading(leader)
+    def take_likely(self) -> str:
+        for candidates in self.openings():
+            for candidate in islice(candidates, 1):
+                if candidate.is_likely:
+                    self.contest.take_untested(candidate)
+        return "The train rows or the budget did not suffice for a test."
 
-    def repairs(self, leader: Program, stage: str, failed: list[Failure]) -> list[Candidate]:
-        """Answers to the leader's failures: the proposer's instruction, and other fixed demos."""
-        shown = self.search.random.sample(failed, min(FAILURES_SHOWN, len(failed)))
-        program = rewrite(leader, stage, shown, self.search)
-        moves = [Candidate(changed(stage, self.search), program)] if program else []
-        if leader.answering.retrieve:
-            return moves
-        return moves + self.fixed(leader, len(leader.answering.demos), [row for row, _ in failed])
+    def test_all(self) -> str:
+        """Returns why it stopped."""
+        steps = chain(self.openings(), [self.technique(), self.more_demos()])
+        for candidates in steps:
+            self.keep_first(candidates)
+        fruitless, patience = 0, self.search.settings["patience"] * len(self.leader.instructions)
+        for name in islice(cycle(reversed(self.leader.instructions)), self.search.budget):
+            if not self.contest.has_headroom or fruitless >= patience:
+                break
+            lessons = chain(self.contrasts(name), self.rules(name))
+            fruitless = 0 if self.keep_first(lessons) else fruitless + 1
+        return self.why_stopped()
 
-    def with_all_train_rows(self, winner: Program, start: Program) -> Program:
-        """The race is over, so a pool and a spotter may learn from the validation rows too."""
-        stage, rows = winner.answering, self.search.train.examples
-        if stage.spans and stage.spans != start.answering.spans:
-            self.spotter = Spotter(rows, stage.spans["fields"])
-            stage = stage.model_copy(update={"spans": self.spotter.spans})
-        if stage.retrieve and stage.demos != start.answering.demos:
-            stage = stage.showing(self.demos(winner, rows), stage.retrieve)
-        return with_answering(winner, stage)
+    def keep_first(self, candidates: Iterator[Candidate]) -> bool:
+        return self.contest.has_headroom and any(map(self.contest.challenge, candidates))
 
-    @cached_property
-    def spotter(self) -> Spotter:
-        return Spotter(self.rows, list_fields(self.search.train))
-
-    def demos(self, program: Program, rows: Sequence[Example]) -> list[Demo]:
-        if program.answering.spans:
-            return [self.spotter.demo(row) for row in rows]
-        return self.search.gold_demos(program, rows)
-
-    def takes_gold_demos(self, program: Program) -> bool:
-        stage = program.answering
-        is_plain = stage.gives == "answer" and not stage.placeholders & program.stages.keys()
-        return self.search.demos and bool(self.rows) and is_plain and program.flow == "chain"
-
-    def fixed(
-        self, program: Program, count: int, failed: Sequence[Example] = ()
-    ) -> list[Candidate]:
-        if not self.takes_gold_demos(program):
-            return []
-        rows = covering(self.rows, count, self.search.train, self.search.random, failed)
-        what = f"{len(rows)} fixed demos" + (" that lean to the failed kinds" if failed else "")
-        stage = program.answering.showing(self.demos(program, rows))
-        return [Candidate(what, with_answering(program, stage))] if rows else []
-
-    def retrieved(self, program: Program, count: int) -> list[Candidate]:
-        if self.search.static or not self.takes_gold_demos(program) or not count:
-            return []
-        stage = program.answering.showing(self.demos(program, self.rows), count)
-        return [Candidate(f"the {count} nearest demos", with_answering(program, stage))]
-
-    def labelling(self, program: Program) -> Candidate | None:
-        stage, search = program.answering, self.search
-        is_held = program.enforce_schema and program.is_single_call and stage.gives == "answer"
-        is_allowed = search.demos and not search.static and not stage.spans
-        if not (is_held and is_allowed and list_fields(search.train)):
-            return None
-        spans = self.spotter.spans
-        instruction = LABELLING.format(
-            task=stage.instruction, fields=", ".join(spans["fields"]), other=spans["other"]
-        )
-        stage = stage.model_copy(update={"instruction": instruction, "spans": spans}).showing([])
-        return Candidate("labelling phrases that code spots", with_answering(program, stage))
-
-    def noted(self, program: Program, failed: list[Failure]) -> list[Candidate]:
-        stage = program.answering
-        rules = [] if stage.spans else conventions(self.search.train, self.rows, failed)
-        stage = stage.reworded(added_to(stage.instruction, "\n".join(rules), stage.keep, "\n"))
+    def why_stopped(self) -> str:
+        rows, wrong = counted(len(self.contest.rows), "train row"), len(self.contest.failures)
+        if not self.contest.has_headroom:
+            return f"It stopped early: the {rows} that it tests on leave nothing to gain."
         return (
-            [Candidate("rules read off the gold", with_answering(program, stage))] if rules else []
+            f"It stopped, as more search would not pay: no rule mended the {wrong} of {rows} that "
+            "are still not right."
         )
 
-    def reasoning(self, program: Program) -> list[Candidate]:
-        stage = program.answering
-        is_plain = stage.gives == "answer" and not stage.calls_tools
-        if program.technique != "direct" or not self.search.demos or not is_plain:
-            return []
-        form = format_request(bool(program.answer_schema), program.reasoning_key)
-        cue = f"Work it out step by step. {form}"
-        changes = {"instruction": f"{stage.instruction}\n\n{cue}", "gives": "reasoned answer"}
-        stage = stage.model_copy(update=changes).showing([])
-        return [Candidate("reasoning before the answer", with_answering(program, stage))]
+    def openings(self) -> list[Iterator[Candidate]]:
+        """What the rows teach. In one fixed prompt, a line for a label does more than a demo."""
+        steps = [self.first_demos(), self.descriptions()]
+        return steps[::-1] if self.search.static and self.search.train.task.labels else steps
 
-    def rereading(self, program: Program) -> list[Candidate]:
-        if program.technique != "direct" or not self.search.demos:
-            return []
-        turns = template("re-reading").answering.turns
-        stage = program.answering.model_copy(update={"turns": turns})
-        return [Candidate("re-reading the input", with_answering(program, stage))]
+    def first_demos(self) -> Iterator[Candidate]:
+        is_untaught = self.leader is self.contest.start and not self.leader.demo_values
+        is_likely = is_untaught and self.search.train.expects not in WORKED_OUT
+        for candidate in self.demos.first(self.leader):
+            yield candidate._replace(is_likely=is_likely)
+
+    def more_demos(self) -> Iterator[Candidate]:
+        """Only where the first ones helped, or where nothing has."""
+        if self.leader.demo_values or self.leader is self.contest.start:
+            candidates = self.demos.more(self.leader, [row for row, _ in self.contest.failures])
+            yield from (each for each in candidates if each.program != self.leader)
+
+    def descriptions(self) -> Iterator[Candidate]:
+        earlier = [name for name in self.leader.instructions if name != self.leader.last_stage]
+        texts = {n: describe_values(self.demos.outputs_of(n), self.search) for n in earlier}
+        program = told(self.leader, describe_gold(self.rows, self.search))
+        for name, text in texts.items():
+            program = told(program, text, name)
+        if program != self.leader:
+            # Demos show what a field holds, but too few of them to show every label.
+            is_likely = bool(self.search.train.task.labels) or not self.leader.demo_values
+            subject = "each predictor's output" if any(texts.values()) else subject_of(self.search)
+            yield Candidate(f"a description of {subject}", program, is_likely)
+
+    def technique(self) -> Iterator[Candidate]:
+        if isinstance(self.leader, Program):
+            candidates = techniques(self.leader, self.contest.failures, self.search)
+            yield from (each for each in candidates if self.search.make_room(each.program))
+
+    def contrasts(self, name: str) -> Iterator[Candidate]:
+        if name == self.leader.last_stage:
+            pairs, text = contrast(self.contest.failures, self.rows, self.contrasted, self.search)
+            self.contrasted.update(pairs)
+            if text:
+                named = ", ".join(f"{one} from {other}" for one, other in pairs)
+                yield Candidate(f"how to tell {named}", told(self.leader, text), lesson=text)
+
+    def rules(self, name: str) -> Iterator[Candidate]:
+        failed = self.contest.failures
+        shown = self.search.random.sample(failed, min(FAILURES_SHOWN, len(failed)))
+        if text := new_rules(self.leader, name, shown, self.search):
+            where = f" for `{name}`" * (len(self.leader.instructions) > 1)
+            program = told(self.leader, text, name)
+            yield Candidate(f"rules from its mistakes{where}", program, lesson=text)
