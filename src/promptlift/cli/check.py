@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from promptlift.cli.app import AsJson, DryRun, Yes, app, print_json, takes
-from promptlift.cli.measuring import SHARED, confirm, end_dry_run
+from promptlift.cli.measuring import SHARED, announce
 
 
 def file_option(text: str) -> Any:
@@ -38,15 +38,11 @@ def check(
     from promptlift.report.check import Outputs, as_record, show_check
     from promptlift.report.console import Screen
     from promptlift.report.progress import progress
-    from promptlift.report.terminal import show_setting
 
     screen = Screen(stderr=as_json)
     typed = {name: value for name, value in options.items() if was_typed(call, name)}
     with Check({"dataset": dataset, **typed}, against=against, arm=arm, floor=floor) as planned:
-        show_setting(screen, planned)
-        if dry_run:
-            return end_dry_run(screen, planned, as_json)
-        planned.is_confirmed = confirm(planned.plan, yes)
+        announce(screen, planned, dry_run, yes, as_json)
         outputs = Outputs(junit, summary, save)
         with progress() as watcher:
             result = planned.result(watcher)

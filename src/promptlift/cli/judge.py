@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from promptlift.cli.app import AsJson, DryRun, RunId, Yes, app, print_json, takes
-from promptlift.cli.measuring import confirm, end_dry_run
+from promptlift.cli.measuring import announce
 from promptlift.options import JudgeOptions, MeasureOptions, ModelOptions, SearchOptions
 
 TAKEN = {"limit", "seed", "develop", "algo", "budget", "proposer_model", "demos"}
@@ -25,16 +25,13 @@ def judge(
     from promptlift.report.console import Screen
     from promptlift.report.judge import show_agreement
     from promptlift.report.progress import progress
-    from promptlift.report.terminal import show_searches, show_setting
+    from promptlift.report.terminal import show_searches
     from promptlift.report.wording import spending
     from promptlift.running.calibration import Calibration
 
     screen = Screen(stderr=as_json)
     with Calibration(options) as planned:
-        show_setting(screen, planned)
-        if dry_run:
-            return end_dry_run(screen, planned, as_json)
-        planned.is_confirmed = confirm(planned.plan, yes)
+        announce(screen, planned, dry_run, yes, as_json)
         with progress() as watcher:
             check = planned.result(watcher)
     if check.agreement:

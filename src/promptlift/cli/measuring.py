@@ -45,15 +45,12 @@ add_command("optimize", SearchOptions, "Search for a better or a cheaper prompt,
 def run_job(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
     from promptlift.report.console import Screen
     from promptlift.report.progress import progress
-    from promptlift.report.terminal import show_run, show_setting
+    from promptlift.report.terminal import show_run
     from promptlift.running.experiment import Experiment
 
     screen = Screen(stderr=as_json)
     with Experiment(job) as experiment:
-        show_setting(screen, experiment)
-        if dry_run:
-            return end_dry_run(screen, experiment, as_json)
-        experiment.is_confirmed = confirm(experiment.plan, yes)
+        announce(screen, experiment, dry_run, yes, as_json)
         with progress() as watcher:
             run = experiment.run(watcher)
     if as_json:
@@ -63,11 +60,20 @@ def run_job(job: Job, dry_run: bool, yes: bool, as_json: bool) -> None:
     raise typer.Exit(0 if run.status == "complete" else 1)
 
 
-def end_dry_run(screen: "Screen", experiment: "Experiment", as_json: bool) -> None:
-    if experiment.missing_key:
-        screen.line(f"Before the run: {experiment.missing_key}", "yellow")
-    if as_json:
-        print_json(experiment.plan)
+def announce(
+    screen: "Screen", experiment: "Experiment", dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Show what is about to run. A dry run ends here, and a large run needs the user's consent."""
+    from promptlift.report.terminal import show_setting
+
+    show_setting(screen, experiment)
+    if dry_run:
+        if experiment.missing_key:
+            screen.line(f"Before the run: {experiment.missing_key}", "yellow")
+        if as_json:
+            print_json(experiment.plan)
+        raise typer.Exit
+    experiment.is_confirmed = confirm(experiment.plan, yes)
 
 
 def confirm(plan: "Plan", yes: bool) -> bool:

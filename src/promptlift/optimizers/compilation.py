@@ -20,7 +20,7 @@ from promptlift.optimizers.quiet import QUIET
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import AnyProgram, Program, Result, UserProgram
 from promptlift.programs.base import holding
-from promptlift.programs.metering import escalating, metered, replace_lms
+from promptlift.programs.metering import escalating, meter_own_lms, metered
 from promptlift.programs.techniques import build
 from promptlift.programs.techniques.module import keywords_for
 from promptlift.programs.user_inputs import examples_for
@@ -37,8 +37,7 @@ class Compilation(BaseCallback):
     def __init__(self, program: AnyProgram, search: Search) -> None:
         self.program, self.search = program, search
         self.assess = Assessor(search.train, search.judge)
-        settings = {"temperature": program.temperature, "max_tokens": program.max_tokens}
-        self.lm = search.budgeted.lm(**settings | program.params)
+        self.lm = search.budgeted.lm(**program.settings)
         self.proposer = GatewayLM(search.proposer)
         self.proposer.own_adapter = ProposerAdapter(search, list(program.instructions))
         self.best, self._best_standing = program, (0, -1.0)
@@ -164,7 +163,7 @@ class ModuleCompilation(Compilation):
     def module(self) -> dspy.Module:
         module = callable_copy(self.program)
         module._compiled, module._is_program = False, True
-        replace_lms(module, lambda _, lm: self.search.client.pool.metered(lm))
+        meter_own_lms(module, self.search.client.pool)
         for name, predictor in module.named_predictors():
             predictor._kept = self.program.kept(name)
         return module

@@ -62,6 +62,11 @@ class BaseProgram(BaseModel):
         """With these texts frozen in the instruction of that stage or predictor."""
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """Of its requests, as DSPy's LMs take them."""
+        return {"temperature": self.temperature, "max_tokens": self.max_tokens} | self.params
+
+    @property
     def attached(self) -> Any:
         return self._attached.value
 

@@ -104,6 +104,13 @@ def lm_attributes(module: Any) -> Iterator[tuple[str, Any, str]]:
                 yield f"{path}.{name}", part, name
 
 
+def meter_own_lms(module: Any, pool: ModelPool) -> None:
+    """Send the calls of a module's own LMs through the gateway, and refuse any that evade it."""
+    replace_lms(module, lambda _, lm: pool.metered(lm))
+    for predictor in module.predictors():
+        predictor.callbacks = [*predictor.callbacks, StrayThreads()]
+
+
 def replace_lms(module: Any, replacement: Callable[[str, Any], Any]) -> None:
     for path, holder, name in list(lm_attributes(module)):
         setattr(holder, name, replacement(path, getattr(holder, name)))

@@ -17,7 +17,7 @@ from promptlift.models import Model, Reply, Request
 from promptlift.models.pool import Client
 from promptlift.phrasing import clip
 from promptlift.programs.attempt import Call, Result
-from promptlift.programs.metering import StrayCalls, StrayThreads, metered, replace_lms
+from promptlift.programs.metering import StrayCalls, meter_own_lms, metered
 from promptlift.programs.user_inputs import keywords_of
 from promptlift.programs.user_objects import callable_copy, with_code
 from promptlift.programs.user_program import UserProgram
@@ -34,21 +34,17 @@ REPEATS_APART = 100
 class UserRunner:
     def __init__(self, program: UserProgram, client: Client, dataset: Dataset) -> None:
         self.program, self.client, self.dataset = program, client, dataset
-        settings = {"temperature": program.temperature, "max_tokens": program.max_tokens}
-        self.lm = client.lm(**settings | program.params)
-        self.code = callable_copy(program)
-        self.keywords = keywords_of(with_code(program).attached)
+        self.lm, loaded = client.lm(**program.settings), with_code(program)
+        self.code, self.keywords = callable_copy(loaded), keywords_of(loaded.attached)
         self.names: dict[int, str] = {}
         # That warning of DSPy's quotes the row.
         self.settings: dict[str, Any] = {"warn_on_type_mismatch": False} if dataset.private else {}
         if isinstance(self.code, dspy.Module):
-            replace_lms(self.code, lambda _, lm: client.pool.metered(lm))
+            meter_own_lms(self.code, client.pool)
             parts = self.code.named_sub_modules(dspy.Predict)
             self.names = {id(part): path.removeprefix("self.") for path, part in parts}
             self.names |= {id(part): name for name, part in self.code.named_predictors()}
             self.settings["usage_tracker"] = StrayCalls()
-            for predictor in self.code.predictors():
-                predictor.callbacks = [*predictor.callbacks, StrayThreads()]
 
     def __call__(self, example: Example, repeat: int = 0) -> Result:
         log, steps = CallLog(self.client, self.names, repeat), list[Any]()

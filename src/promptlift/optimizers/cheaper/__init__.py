@@ -12,6 +12,7 @@ from promptlift.optimizers.cheaper.cuts import Cuts
 from promptlift.optimizers.cheaper.parts import parts_of
 from promptlift.optimizers.cheaper.trials import Trials
 from promptlift.optimizers.presets import Optimizer, Preset
+from promptlift.optimizers.race.demos import with_whole_pool
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import AnyProgram
 from promptlift.programs.shown import seen_groups
@@ -49,7 +50,7 @@ class Cheaper(Preset):
             cuts.make_all()
         except BudgetSpent:
             search.note("The budget ran out before all cuts were tried. More may be possible.")
-        return cuts.program
+        return with_whole_pool(cuts.program, program, search)
 
     def shipped_outcomes(
         self, program: AnyProgram, rows: list[Example], search: Search

@@ -10,15 +10,16 @@ from promptlift.optimizers.cheaper.needed import needless
 from promptlift.optimizers.cheaper.parts import Part, parts_of, varied_first, without
 from promptlift.optimizers.cheaper.trials import BATCH_ROWS, Trials, saving
 from promptlift.optimizers.descriptions import describe_gold
+from promptlift.optimizers.race.demos import PromptDemos
 from promptlift.optimizers.rewriting import told
 from promptlift.optimizers.search import BudgetSpent, Change
 from promptlift.phrasing import counted
-from promptlift.programs import AnyProgram
+from promptlift.programs import AnyProgram, Program
 
 Candidates = Iterator[tuple[str, AnyProgram]]
 """Each with what it does, in words, and the boldest first."""
 
-LEAST_SAVING = 0.05
+LEAST_SAVING = 0.1
 """A smaller share of the cost is not worth a trial's calls, or the risk."""
 SHORT_REPLY_TOKENS = 30
 EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -93,11 +94,17 @@ class Cuts:
         if text and len(text) < sum(len(demo.text) for demo in demos):
             self.keep.append(text)  # Rows too few to show every label would have lines cut.
             yield f"replaced {all_of_them} with short descriptions", told(bare, text)
-        for left in sorted({len(demos) // 4, len(demos) // 2} - {0}):
-            yield (
-                f"dropped {len(demos) - left} of {all_of_them}",
-                without(self.program, demos[left:]),
-            )
+        quarter, half = len(demos) // 4, len(demos) // 2
+        yield from self.only_the_first(quarter, demos)
+        if isinstance(bare, Program):
+            for each in PromptDemos(bare, self.learning, self.search).nearest(bare, quarter):
+                yield f"replaced {all_of_them} with {each.what}", each.program
+        yield from self.only_the_first(half * (half > quarter), demos)
+
+    def only_the_first(self, count: int, demos: list[Part]) -> Candidates:
+        if count:
+            what = f"dropped {len(demos) - count} of {counted(len(demos), 'demo')}"
+            yield what, without(self.program, demos[count:])
 
     def pruned(self, parts: Callable[[], list[Part]], noun: str) -> Candidates:
         of_all = counted(len(parts()), noun)

@@ -1,6 +1,7 @@
 """Reads the train rows and the model's errors, and keeps each change that they bear out."""
 
 from promptlift.optimizers.race.contest import FEWEST_ROWS, Contest
+from promptlift.optimizers.race.demos import with_whole_pool
 from promptlift.optimizers.race.moves import Moves
 from promptlift.optimizers.search import BudgetSpent, Search
 from promptlift.programs import AnyProgram
@@ -23,4 +24,4 @@ def race(program: AnyProgram, search: Search) -> AnyProgram:
     if contest.dropped:
         search.note(f"It tried these in vain: {'; '.join(dict.fromkeys(contest.dropped))}.")
     search.note(ending)
-    return moves.demos.finish(contest.leader)
+    return with_whole_pool(contest.leader, program, search)

@@ -12,7 +12,7 @@ from promptlift.optimizers.race.contest import Candidate
 from promptlift.optimizers.race.covering import MOST_CHARACTERS, covering, size_of
 from promptlift.optimizers.search import Search
 from promptlift.phrasing import counted
-from promptlift.programs import Program, UserProgram
+from promptlift.programs import AnyProgram, Program, UserProgram
 
 FEW = 8
 TRACED_ROWS = 16
@@ -21,7 +21,7 @@ ByPredictor = dict[str, list[dict[str, Any]]]
 
 class PromptDemos:
     def __init__(self, start: Program, rows: list[Example], search: Search) -> None:
-        self.start, self.search, stage = start, search, start.answering
+        self.search, stage = search, start.answering
         is_plain = stage.gives == "answer" and not stage.placeholders & start.stages.keys()
         takes_gold = search.demos and is_plain and start.flow == "chain" and not stage.spans
         self.rows = [row for row in rows if takes_gold and row.expected is not None]
@@ -41,29 +41,18 @@ class PromptDemos:
         if self.rows and not self.search.static:
             fitting = int(MOST_CHARACTERS / fmean(map(size_of, self.rows)))
             if count := min(count, fitting):
-                what = f"{counted(count, 'train row')} most like the input as demos"
-                yield Candidate(what, self.showing(leader, self.rows, count))
+                what = counted(count, "retrieved demo")
+                yield Candidate(what, showing(leader, self.rows, self.search, count))
 
     def fixed(
         self, leader: Program, count: int, failed: Sequence[Example] = ()
     ) -> Iterator[Candidate]:
         if rows := covering(self.rows, count, self.search.train, self.search.random, failed):
-            yield Candidate(counted(len(rows), "fixed demo"), self.showing(leader, rows))
-
-    def showing(self, program: Program, rows: Sequence[Example], retrieve: int = 0) -> Program:
-        stage = program.answering.showing(self.search.gold_demos(program, rows), retrieve)
-        return program.with_stage(program.last_stage, stage)
+            yield Candidate(counted(len(rows), "fixed demo"), showing(leader, rows, self.search))
 
     def outputs_of(self, name: str) -> dict[str, list[str]]:
         """An earlier stage writes free notes, which have no fields to describe."""
         return {}
-
-    def finish(self, winner: Program) -> Program:
-        """The tests are over, so a pool may hold the validation rows too."""
-        stage = winner.answering
-        if stage.retrieve and stage.demos != self.start.answering.demos:
-            return self.showing(winner, self.search.train.examples, stage.retrieve)
-        return winner
 
 
 class ModuleDemos:
@@ -129,5 +118,19 @@ class ModuleDemos:
         fields = [each for each in predictors[name].signature.output_fields if each != "reasoning"]
         return {field: [as_text(step[field]) for step in steps] for field in fields if steps}
 
-    def finish(self, winner: UserProgram) -> UserProgram:
+
+def showing(
+    program: Program, rows: Sequence[Example], search: Search, retrieve: int = 0
+) -> Program:
+    stage = program.answering.showing(search.gold_demos(program, rows), retrieve)
+    return program.with_stage(program.last_stage, stage)
+
+
+def with_whole_pool(winner: AnyProgram, start: AnyProgram, search: Search) -> AnyProgram:
+    """Once the tests are over, a pool that the search made may hold their rows too."""
+    if not (isinstance(winner, Program) and isinstance(start, Program)):
         return winner
+    stage = winner.answering
+    if stage.retrieve and stage.demos != start.answering.demos:
+        return showing(winner, search.train.examples, search, stage.retrieve)
+    return winner
