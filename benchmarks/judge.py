@@ -1,6 +1,6 @@
 """The figures of docs/judges.md.
 
-    python benchmarks/judge.py agreement nq301.jsonl --rows 150
+    python benchmarks/judge.py agreement nq301.jsonl --rows 80
     python benchmarks/judge.py wrong-gold clinc150.jsonl --domain banking
     python benchmarks/judge.py longer-rival
     python benchmarks/judge.py overhead
@@ -25,7 +25,9 @@ from promptlift.models import Model, Reply
 from promptlift.models.provider import Provider
 from promptlift.options import Job
 from promptlift.records.store import Store
+from promptlift.report.console import Screen
 from promptlift.report.progress import progress
+from promptlift.report.terminal import show_searches
 from promptlift.report.wording import interval
 from promptlift.running.calibration import Calibration
 from promptlift.running.experiment import Experiment
@@ -42,7 +44,7 @@ def lines_of(path):
 
 def judges_against_people(arguments):
     options = {"verdicts": arguments.file, "model": arguments.model or JUDGE_MODEL, "tune": True}
-    with Calibration(options | {"limit": arguments.rows, "budget": 10}) as planned:
+    with Calibration(options | {"limit": arguments.rows, "budget": arguments.budget}) as planned:
         if arguments.untuned:  # On the same held-out rows, at half the calls.
             del planned.arms[1:]
         with progress() as watcher:
@@ -69,7 +71,8 @@ def judges_against_people(arguments):
         for name, own in passes.items()
     }
     print(f"{len(rows)} replies to {len(set(groups))} questions; people pass {sum(people)}.")
-    print(run.conclusion, *(note for arm in run.results[1:] for note in arm.search.notes))
+    print(run.conclusion)
+    show_searches(Screen(), run)
     print("| | Agreement | Kappa | False passes | False fails | Against GPT-4 |")
     for name, own in passes.items():
         found = agreement(list(map(CheckedReply, own, people, lengths, groups)))
@@ -193,6 +196,7 @@ if __name__ == "__main__":
     parser.add_argument("file", nargs="?")
     parser.add_argument("--model")
     parser.add_argument("--rows", type=int)
+    parser.add_argument("--budget", type=int, default=100)
     parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--domain", default="banking")
     parser.add_argument("--trials", type=int, default=200)

@@ -25,7 +25,7 @@ def is_judged(body):
 
 
 def part(body, name):
-    found = re.search(f"<{name}>(.*)</{name}>", body["messages"][-1]["content"], re.DOTALL)
+    found = re.search(f"<{name}>\n(.*)\n</{name}>", body["messages"][-1]["content"], re.DOTALL)
     return found and found[1]
 
 

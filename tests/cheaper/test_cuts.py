@@ -1,6 +1,7 @@
 """What `optimize --goal cheaper` cuts, and what it leaves."""
 
 import json
+import re
 
 import dspy
 import pytest
@@ -124,6 +125,18 @@ def test_or_else_a_few_demos_of_each_answer_stay(serve, tmp_path, form):
         model(lambda text, *_: TASK in text and min(map(text.count, ("odd", "even"))) > 4)
     )
     assert cuts_of(cheaper(server, **form(tmp_path)))[0] == "dropped 24 of 32 demos"
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_or_else_a_few_retrieved_rows_take_their_place_unless_static(serve, static):
+    def needs_many_or_a_train_row(body):
+        shown = re.findall(r"#(\d+)#", sent(body))[:-1]
+        is_taught = len(shown) == 32 or any(int(each) not in SHOWN for each in shown)
+        return billed(body, parity((asked(body) or 0) * is_taught))
+
+    run = cheaper(serve(needs_many_or_a_train_row), static=static, **as_turns(None))
+    assert ("replaced 32 demos with 8 retrieved demos" in cuts_of(run)) == (not static)
+    assert bool(run.arm("cheaper").program.answering.retrieve) == (not static)
 
 
 def test_a_module_loses_its_idle_demos_and_sections(serve):

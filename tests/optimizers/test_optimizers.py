@@ -7,7 +7,9 @@ import subprocess
 import sys
 import threading
 
+import dspy
 import pytest
+from dspy.utils.callback import BaseCallback
 from scripted import completion, error
 from toy import HINT, label, on, parity_file, teachable, ticket
 
@@ -94,6 +96,22 @@ def test_a_dropped_placeholder_still_gets_the_input(algo, tmp_path, serve):
     stage = run.arm().program.stages["answer"]
     assert (stage.instruction, stage.demos) == (f"{HINT}\n\n{{input}}", [])
     assert run.arm().quality.value == 1
+
+
+def test_the_default_budget_takes_mipro_well_past_its_random_trials(tmp_path, serve):
+    class Trials(BaseCallback):
+        count = 0
+
+        def on_evaluate_end(self, call_id, outputs, exception=None):
+            Trials.count += bool(outputs and len(outputs.results) < 10)
+
+    def never_the_same(body):
+        return label("even") if ticket(body) is not None else f"Try {len(server.requests)}."
+
+    server = serve(never_the_same)
+    with dspy.context(callbacks=[Trials()]):
+        optimize(tmp_path, server, "mipro", budget=300)
+    assert Trials.count >= 20
 
 
 def test_gepa_is_fed_the_graders_reasons(tmp_path, serve):

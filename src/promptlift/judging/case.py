@@ -22,15 +22,19 @@ class Case(NamedTuple):
     @property
     def text(self) -> str:
         """Each part between tags, which no part can open or close."""
-        parts = zip(self._fields, self, strict=True)
-        return "\n".join(
-            f"<{name}>{OUR_TAG.sub('&lt;', text)}</{name}>" for name, text in parts if text
-        )
+        parts = zip(self._fields, (OUR_TAG.sub("&lt;", text) for text in self), strict=True)
+        return "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts if text)
 
     @property
     def id(self) -> str:
         """It starts with a letter, or a spreadsheet might read it as a number."""
         return "r" + digest(to_json([self.input.split(), self.reply.split()]))
+
+
+def reference_of(gold: Any) -> str:
+    """A list of texts holds alternatives, which a small model takes for one answer in JSON."""
+    has_alternatives = isinstance(gold, list) and all(isinstance(each, str) for each in gold)
+    return "\nor\n".join(gold) if has_alternatives else cell_text(gold)
 
 
 def context_of(columns: Mapping[str, Any], input: str) -> str:

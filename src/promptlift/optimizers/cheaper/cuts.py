@@ -10,7 +10,7 @@ from promptlift.optimizers.cheaper.needed import needless
 from promptlift.optimizers.cheaper.parts import Part, parts_of, varied_first, without
 from promptlift.optimizers.cheaper.trials import BATCH_ROWS, Trials, saving
 from promptlift.optimizers.descriptions import describe_gold
-from promptlift.optimizers.race.demos import PromptDemos
+from promptlift.optimizers.race.demos import PromptDemos, retrieves
 from promptlift.optimizers.rewriting import told
 from promptlift.optimizers.search import BudgetSpent, Change
 from promptlift.phrasing import counted
@@ -96,7 +96,7 @@ class Cuts:
             yield f"replaced {all_of_them} with short descriptions", told(bare, text)
         quarter, half = len(demos) // 4, len(demos) // 2
         yield from self.only_the_first(quarter, demos)
-        if isinstance(bare, Program):
+        if isinstance(bare, Program) and not retrieves(self.program):
             for each in PromptDemos(bare, self.learning, self.search).nearest(bare, quarter):
                 yield f"replaced {all_of_them} with {each.what}", each.program
         yield from self.only_the_first(half * (half > quarter), demos)

@@ -119,6 +119,10 @@ class ModuleDemos:
         return {field: [as_text(step[field]) for step in steps] for field in fields if steps}
 
 
+def retrieves(program: AnyProgram) -> bool:
+    return isinstance(program, Program) and bool(program.answering.retrieve)
+
+
 def showing(
     program: Program, rows: Sequence[Example], search: Search, retrieve: int = 0
 ) -> Program:

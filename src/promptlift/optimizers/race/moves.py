@@ -15,6 +15,7 @@ from promptlift.phrasing import counted
 from promptlift.programs import Program
 
 FAILURES_SHOWN = 4
+FEW_LABELS = 4
 WORKED_OUT = ("number", "code", "project")
 """Answers that are worked out. A demo of the bare gold may teach a model to skip the work."""
 
@@ -63,9 +64,9 @@ class Moves:
         )
 
     def openings(self) -> list[Iterator[Candidate]]:
-        """What the rows teach. In one fixed prompt, a line for a label does more than a demo."""
-        steps = [self.first_demos(), self.descriptions()]
-        return steps[::-1] if self.search.static and self.search.train.task.labels else steps
+        """What the rows teach. Many labels take too many fixed demos, and only a line each."""
+        steps, labels = [self.first_demos(), self.descriptions()], self.search.train.task.labels
+        return steps[::-1] if self.search.static and len(labels or ()) > FEW_LABELS else steps
 
     def first_demos(self) -> Iterator[Candidate]:
         is_untaught = self.leader is self.contest.start and not self.leader.demo_values
