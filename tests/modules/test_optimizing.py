@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import re
 import sys
 import threading
 
 import dspy
 import pytest
-from dspy_toy import lm_at, teachable, tickets
-from toy import HINT, cli, flags, on, write_rows
+from dspy_toy import lm_at, tagged, teachable, tickets
+from toy import HINT, cli, flags, on, parity, write_rows
 
 import promptlift
 from promptlift import PromptliftError
@@ -39,6 +40,21 @@ def test_each_optimizer_improves_it_within_its_budget(code, serve, algo):
     assert isinstance(run.program(), code.Parity) and original.dump_state() == before
     assert (score(run.program("baseline"), server), score(run.program(), server)) == (15, 30)
     assert optimized(code, server, algo=algo).calls == 0
+
+
+@pytest.mark.parametrize("asked", ['right values of "digit"', "Now write one to three"])
+def test_race_teaches_an_earlier_predictor_by_a_description_or_a_rule(code, serve, asked):
+    def misreads(body):
+        system, last = body["messages"][0]["content"], body["messages"][-1]["content"]
+        if len(body["messages"]) != 2:
+            return HINT if asked in last else "So."
+        if "<label>" in system:
+            return tagged(label=parity(int(re.search(r"<digit>\s*(\d)", last)[1])))
+        return tagged(digit=re.search(r"(\d)#", last)[1] if HINT in system else 0)
+
+    run = optimized(code, serve(misreads), algo="race", demos=False)
+    assert (run.winner, run.arm().quality.value) == ("race", 1)
+    assert HINT in run.program().read.signature.instructions
 
 
 def optimizers(metric, lm):

@@ -49,6 +49,16 @@ def test_a_change_that_mends_none_of_the_worst_rows_is_run_on_no_others(tmp_path
     assert re.match(r"It tried these in vain: .*\b8 fixed demos;", search.notes[0])
 
 
+@pytest.mark.parametrize(("every", "rows"), [(2, range(32, 33)), (20, range(56, 76))])
+def test_it_tests_on_more_rows_where_mistakes_are_rare(tmp_path, serve, every, rows):
+    def slips(body):
+        number = ticket(body) or 0
+        return label(parity(number + (number % every == 0 and len(body["messages"]) == 2)))
+
+    [change] = race(parity_file(tmp_path, 400), serve(slips), limit=10).arm("race").search.changes
+    assert change.rows in rows
+
+
 def test_demos_that_do_harm_are_not_kept(tmp_path, serve):
     def spoilt_by_demos(body):
         if (number := ticket(body)) is None:
@@ -82,8 +92,9 @@ def queues_file(folder):
 
 def reads_descriptions(body):
     first, last = body["messages"][0]["content"], body["messages"][-1]["content"]
-    if shown := re.search(r'have the label "\w+":\n- (\w+)', last):
-        return f"They mention a {{{shown[1]}}}."
+    if shown := re.search(r'have the label "(\w+)":\n- (\w+)', last):
+        start = {"north": "North: ", "south": '"south": ', "east": "**east:** "}[shown[1]]
+        return f"{start}They mention a {{{shown[2]}}}."
     meant = re.search(rf"- (\w+): They mention a {last.split()[0]}", first)
     return label(meant[1] if meant else "north")
 

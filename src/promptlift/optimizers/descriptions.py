@@ -1,5 +1,6 @@
 """Has the proposer read the train rows, and describe each label or field in one sentence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -21,16 +22,18 @@ Texts are sorted under these labels: {names}.
 These texts have the label "{name}":
 {shown}
 
-In one sentence of at most 20 words, say what texts with the label "{name}" have in common. Reply \
-with that sentence only."""
+Define the label in at most 15 words, so that a reader can tell it from the others. Reply with one \
+line that starts with "{name}: ".\
+"""
 OF_A_FIELD = """\
 Answers have these fields: {names}.
 
 These are right values of "{name}":
 {shown}
 
-In one sentence of at most 20 words, say what kind of thing belongs under "{name}", and how it is \
-written. Reply with that sentence only."""
+Define the field in at most 20 words: what kind of thing it holds, and how that is written. Reply \
+with one line that starts with "{name}: ".\
+"""
 
 Samples = Mapping[str, Sequence[str]]
 
@@ -61,7 +64,15 @@ def describe(samples: Samples, request: str, search: Search) -> str:
         for name in names
     ]
     described = zip(names, sentences(requests, search), strict=True)
-    return without_placeholders("\n".join(f"- {name}: {text}" for name, text in described if text))
+    lines = (f"- {name}: {after_name(text, name)}" for name, text in described if text)
+    return without_placeholders("\n".join(lines))
+
+
+def after_name(line: str, name: str) -> str:
+    """Less the name that it starts with, and any quotes or stars around either."""
+    if re.fullmatch(r'"[^"]*"', line):
+        line = line[1:-1]
+    return re.sub(rf"^\W*{re.escape(name)}\W*?:[*\s]*", "", line, flags=re.IGNORECASE)
 
 
 def sentences(requests: Sequence[str], search: Search) -> list[str]:

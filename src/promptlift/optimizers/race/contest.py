@@ -10,10 +10,10 @@ from promptlift.optimizers.search import BudgetSpent, Change, Search
 from promptlift.phrasing import clip
 from promptlift.programs import AnyProgram
 
-FEWEST_ROWS = 12
-"""On fewer, a test would drop a good change more often than it caught a bad one."""
 BATCH_ROWS = 8
 CEILING = 0.98
+LIKELY_LEAD = -0.25
+"""In standard errors. A change that usually helps stays if it mends as many rows as it breaks."""
 
 
 class Candidate(NamedTuple):
@@ -45,30 +45,38 @@ class Contest:
     def challenge(self, candidate: Candidate) -> bool:
         """Whether it becomes the leader."""
         what, program, is_likely, lesson = candidate
+        needed = LIKELY_LEAD if is_likely else self.search.settings["lead_needed"]
         try:
-            gain, error, rows = self.lead_of(program)
+            lead = self.lasting_lead(program, needed)
         except BudgetSpent:
             if is_likely:
                 self.take_untested(candidate)
             raise
-        if gain > (0 if is_likely else self.search.settings["lead_needed"] * error):
-            what += f': "{clip(lesson, 300)}"' if lesson else ""
-            self.search.log.changes.append(Change(what=what, train_gain=gain, rows=rows))
-            self.leader = program
-        else:
+        if not lead:
             self.dropped.append(what)
-        return self.leader is program
+            return False
+        what += f': "{clip(lesson, 300)}"' if lesson else ""
+        self.search.log.changes.append(Change(what=what, train_gain=lead.gain, rows=lead.rows))
+        self.leader = program
+        return True
 
-    def lead_of(self, program: AnyProgram) -> metrics.Lead:
-        """The leader's worst rows go first. A program that is not ahead there will not be later."""
+    def lasting_lead(self, program: AnyProgram, needed: float) -> metrics.Lead | None:
+        """Its lead, if that stays above so many standard errors, or it gets every row right.
+
+        The leader's worst rows go first. A program that lacks the lead there will not gain it on
+        the rest, so most that fail take only a few calls.
+        """
         ranked = sorted(zip(self.rows, self.outcomes, strict=True), key=lambda at: at[1].quality)
         rows, theirs = [row for row, _ in ranked], [outcome for _, outcome in ranked]
         self.search.require(len(rows) * self.search.calls_per_row(program))
-        for size in range(BATCH_ROWS, len(rows) + BATCH_ROWS, BATCH_ROWS):
+        # Only a mean can be judged by a part of the rows.
+        is_mean = metrics.Metric.of(self.search.train.task).is_mean
+        first = min(BATCH_ROWS, len(self.failures)) if is_mean else len(rows)
+        for size in range(first, len(rows) + BATCH_ROWS, BATCH_ROWS):
             [ours] = self.search.evaluate([program], rows[:size])
             lead = metrics.lead(self.search.train, rows, ours, theirs)
-            if lead.gain <= 0:
-                break
+            if lead.gain <= needed * lead.error and failures(rows[:size], ours):
+                return None
         return lead
 
     def take_untested(self, candidate: Candidate) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
@@ -28,9 +29,8 @@ class PromptDemos:
 
     def first(self, leader: Program) -> Iterator[Candidate]:
         """Kinds of demos, the likeliest first."""
-        settings, labels = self.search.settings, self.search.train.task.labels or ()
-        yield from self.nearest(leader, settings["retrieved_demos"])
-        yield from self.fixed(leader, min(settings["fixed_demos"], max(FEW, len(labels))))
+        yield from self.nearest(leader, self.search.settings["retrieved_demos"])
+        yield from self.fixed(leader, few(self.search))
 
     def more(self, leader: Program, failed: Sequence[Example]) -> Iterator[Candidate]:
         if retrieved := leader.answering.retrieve:
@@ -60,29 +60,34 @@ class ModuleDemos:
         self.start, self.rows, self.search = start, rows, search
 
     def first(self, leader: UserProgram) -> Iterator[Candidate]:
-        """Only a run shows what the predictors before the last should give."""
-        kinds = [self.labelled, self.traced]
-        for kind in kinds[::-1] if len(leader.instructions) > 1 else kinds:
-            yield from kind(leader, FEW)
+        return self.kinds(leader, few(self.search), ())
 
     def more(self, leader: UserProgram, failed: Sequence[Example]) -> Iterator[Candidate]:
-        return self.labelled(leader, self.search.settings["fixed_demos"] // 2, failed)
+        return islice(self.kinds(leader, self.search.settings["fixed_demos"], failed), 1)
+
+    def kinds(
+        self, leader: UserProgram, count: int, failed: Sequence[Example]
+    ) -> Iterator[Candidate]:
+        """Only a run shows what the predictors before the last should give."""
+        kinds = [self.labelled(leader, count, failed), self.traced(leader, count // 2)]
+        for kind in kinds[::-1] if len(leader.instructions) > 1 else kinds:
+            yield from kind if self.search.demos else ()
 
     def labelled(
-        self, leader: UserProgram, count: int, failed: Sequence[Example] = ()
+        self, leader: UserProgram, count: int, failed: Sequence[Example]
     ) -> Iterator[Candidate]:
         """Train rows, for each predictor that gives a field which they hold."""
         from promptlift.programs.user_inputs import labelled_demos
 
         rows = covering(self.rows, count, self.search.train, self.search.random, failed)
-        if demos := self.search.demos and labelled_demos(leader, rows, self.search.train):
+        if demos := labelled_demos(leader, rows, self.search.train):
             names = ", ".join(f"`{name}`" for name in demos)
             what = f"{counted(len(rows), 'train row')} as demos of {names}"
             yield Candidate(what, leader.with_demos(demos))
 
     def traced(self, leader: UserProgram, count: int) -> Iterator[Candidate]:
-        right = [row for row in self.rows if self.search.demos and row.id in self.right_runs]
-        rows = covering(right, count // 2, self.search.train, self.search.random)
+        right = [row for row in self.rows if row.id in self.right_runs]
+        rows = covering(right, count, self.search.train, self.search.random)
         if demos := self.steps_of([row.id for row in rows]):
             what = f"{len(rows)} of its own right runs as demos"
             yield Candidate(what, leader.with_demos(demos))
@@ -117,6 +122,11 @@ class ModuleDemos:
         steps = self.steps_of(list(self.right_runs))[name]
         fields = [each for each in predictors[name].signature.output_fields if each != "reasoning"]
         return {field: [as_text(step[field]) for step in steps] for field in fields if steps}
+
+
+def few(search: Search) -> int:
+    """Fixed demos to start with: enough to show every label."""
+    return min(search.settings["fixed_demos"], max(FEW, len(search.train.task.labels or ())))
 
 
 def retrieves(program: AnyProgram) -> bool:

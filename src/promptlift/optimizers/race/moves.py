@@ -1,6 +1,7 @@
 """The changes that a race tries, in order. Each is made to the best program so far."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, cycle, islice
 from typing import Any
 
@@ -43,13 +44,16 @@ class Moves:
         steps = chain(self.openings(), [self.technique(), self.more_demos()])
         for candidates in steps:
             self.keep_first(candidates)
-        fruitless, patience = 0, self.search.settings["patience"] * len(self.leader.instructions)
-        for name in islice(cycle(reversed(self.leader.instructions)), self.search.budget):
-            if not self.contest.has_headroom or fruitless >= patience:
-                break
-            lessons = chain(self.contrasts(name), self.rules(name))
-            fruitless = 0 if self.keep_first(lessons) else fruitless + 1
+        self.learn_from_errors()
         return self.why_stopped()
+
+    def learn_from_errors(self) -> None:
+        names = list(reversed(self.leader.instructions))
+        teachers = [self.contrasts] * bool(self.search.train.task.labels)
+        lessons = cycle([*teachers, *(partial(self.rules, name) for name in names)])
+        fruitless = 0
+        while fruitless < self.search.settings["patience"] * len(names):
+            fruitless = 0 if self.keep_first(next(lessons)()) else fruitless + 1
 
     def keep_first(self, candidates: Iterator[Candidate]) -> bool:
         return self.contest.has_headroom and any(map(self.contest.challenge, candidates))
@@ -97,13 +101,12 @@ class Moves:
             candidates = techniques(self.leader, self.contest.failures, self.search)
             yield from (each for each in candidates if self.search.make_room(each.program))
 
-    def contrasts(self, name: str) -> Iterator[Candidate]:
-        if name == self.leader.last_stage:
-            pairs, text = contrast(self.contest.failures, self.rows, self.contrasted, self.search)
-            self.contrasted.update(pairs)
-            if text:
-                named = ", ".join(f"{one} from {other}" for one, other in pairs)
-                yield Candidate(f"how to tell {named}", told(self.leader, text), lesson=text)
+    def contrasts(self) -> Iterator[Candidate]:
+        pairs, text = contrast(self.contest.failures, self.rows, self.contrasted, self.search)
+        self.contrasted.update(pairs)
+        if text:
+            named = ", ".join(f"{one} from {other}" for one, other in pairs)
+            yield Candidate(f"how to tell {named}", told(self.leader, text), lesson=text)
 
     def rules(self, name: str) -> Iterator[Candidate]:
         failed = self.contest.failures
