@@ -1,7 +1,7 @@
 """Limits, estimates and caps hold for a model that thinks before it answers."""
 
 import pytest
-from scripted import completion
+from scripted import completion, ollama_reply
 from toy import cli, flags, label, on, parity, parity_file, teachable, ticket
 
 import promptlift
@@ -41,6 +41,17 @@ def test_a_long_reply_is_not_failed_by_our_own_limit(tmp_path, serve):
     assert promptlift.benchmark(parity_file(tmp_path), **options).calls == 0
     chosen = promptlift.benchmark(parity_file(tmp_path), max_tokens=1024, **options).arm()
     assert chosen.quality.value == 0.75
+
+
+def test_a_local_ollama_gets_the_raised_limit_too(tmp_path, serve, monkeypatch):
+    def wordy(body):
+        if body["options"]["num_predict"] < 2000:
+            return ollama_reply("Let me see. " * 300, "length")
+        return ollama_reply(label(parity(ticket(body))))
+
+    monkeypatch.setenv("OLLAMA_HOST", serve(wordy).host)
+    arm = promptlift.benchmark(parity_file(tmp_path, 20), model="ollama/scripted", repeats=1).arm()
+    assert (arm.quality.value, arm.program.max_tokens) == (1, 4096)
 
 
 def test_a_run_that_turns_out_dear_waits_for_consent(tmp_path, serve):

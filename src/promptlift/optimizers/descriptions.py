@@ -72,7 +72,8 @@ def after_name(line: str, name: str) -> str:
     """Less the name that it starts with, and any quotes or stars around either."""
     if re.fullmatch(r'"[^"]*"', line):
         line = line[1:-1]
-    return re.sub(rf"^\W*{re.escape(name)}\W*?:[*\s]*", "", line, flags=re.IGNORECASE)
+    spelt = re.escape(name).replace("_", "[_ ]")
+    return re.sub(rf"^\W*{spelt}\W*?:[*\s]*", "", line, flags=re.IGNORECASE)
 
 
 def sentences(requests: Sequence[str], search: Search) -> list[str]:

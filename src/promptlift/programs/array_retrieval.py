@@ -1,7 +1,8 @@
 """The demo index as runs use it: exactly the ranking that exports get, worked out with NumPy."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from threading import Lock
 
@@ -121,8 +122,12 @@ def damped_counts(bits: int) -> np.ndarray:
 
 
 _built, _building = lru_cache(maxsize=8)(ArrayIndex), Lock()
+_recent: deque[tuple[object, ArrayIndex]] = deque(maxlen=8)
 
 
-def array_index_of(texts: tuple[str, ...]) -> ArrayIndex:
+def array_index_of(pool: object, texts: Iterable[str]) -> ArrayIndex:
+    """A pool never changes, so its texts are read only when it is first seen."""
     with _building:  # Or every thread would build its own.
-        return _built(texts)
+        if not (index := next((index for seen, index in _recent if seen is pool), None)):
+            _recent.append((pool, index := _built(tuple(texts))))
+        return index

@@ -78,10 +78,11 @@ def reply_turns(reply: str, calls_tools: bool, number: int) -> list[dict[str, An
 
 
 def nearest_demos(
-    pool: Sequence[Any], value: Any, count: int, group: str | None, indexer: Any = index_of
+    pool: Sequence[Any], value: Any, count: int, group: str | None, indexer: Any = None
 ) -> list[Any]:
     """The demos most like the input, one a group, the nearest last. None is of the row's group."""
-    index = indexer(tuple(plain_text(demo["values"]["input"]) for demo in pool))
+    texts = (plain_text(demo["values"]["input"]) for demo in pool)
+    index = indexer(pool, texts) if indexer else index_of(tuple(texts))
     nearest: dict[object, Any] = {}
     for at in index.nearest(plain_text(value)):
         if len(nearest) == count:

@@ -34,7 +34,7 @@ class Monitor:
         self.raised_limits: dict[Model, int] = {}
         """For each model that ran into our default limit, the one that it got instead."""
         models = (judge, *(arm.model for arm in arms))
-        self._watched = {model for model in models if model and model.remote}
+        self._watched = {model for model in models if model and model.kind != "embedded"}
         self._may_raise = self._watched - {arm.model for arm in arms if not arm.has_default_limit}
         self._replies = self._cut_off = self._tokens = 0
         self._cost = 0.0
