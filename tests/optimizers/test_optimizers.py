@@ -1,5 +1,6 @@
 """What every optimizer must do, on a scripted model."""
 
+import gc
 import json
 import re
 import signal
@@ -184,6 +185,12 @@ def test_ctrl_c_during_several_searches_leaves_only_json_on_standard_output(tmp_
         reported.set()
         assert process.stdout.read() == b""
     assert (report["status"], process.returncode) == ("incomplete", 1)
+
+
+def test_a_search_that_is_cut_short_prints_no_progress_bar_later(tmp_path, serve, capfd):
+    optimize(tmp_path, serve(lambda body: label("even")), "gepa", budget=30)
+    gc.collect()
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_preset_file_changes_settings(tmp_path, serve):

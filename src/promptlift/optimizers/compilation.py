@@ -1,5 +1,7 @@
 """Lets DSPy's optimizers work on a program, through the search's budget and the gateway."""
 
+import gc
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, get_origin
@@ -125,7 +127,13 @@ class Compilation(BaseCallback):
         callbacks = [*dspy.settings.callbacks, self]
         settings = {"callbacks": callbacks, "max_errors": NO_LIMIT, QUIET: True}
         with suppress(BudgetSpent), metered(self.search.budgeted, self.lm, **settings):
-            yield
+            try:
+                yield
+            except BaseException as error:
+                # A progress bar that was cut short prints when it is freed, so free it in here.
+                traceback.clear_frames(error.__traceback__)
+                gc.collect()
+                raise
 
 
 class PromptCompilation(Compilation):
