@@ -116,6 +116,12 @@ def definition_of(value: Any) -> Any:
     return value if inspect.isroutine(value) or inspect.isclass(value) else type(value)
 
 
+def named_parameters(function: Any, skip: int = 0) -> list[inspect.Parameter]:
+    """All but `*args`, `**kwargs` and the first `skip`, such as a method's `self`."""
+    found = list(inspect.signature(function).parameters.values())[skip:]
+    return [each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+
+
 def own_module(value: Any) -> ModuleType | None:
     """The module that defines an object, unless it is a library's."""
     module = sys.modules.get(definition_of(value).__module__)

@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from promptlift.grading import (
     GRADERS,
     ParsedReply,
-    fold,
     grade,
     items,
-    occurs,
     parse_number,
 )
+from promptlift.text import fold, occurs
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 

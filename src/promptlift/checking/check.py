@@ -7,35 +7,26 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from promptlift.checking.criteria import Change, Criterion, Scores, above_floor
 from promptlift.checking.inherited import about_the_program, gives_program, inherited
 from promptlift.checking.reference import HOW_TO_RENEW, FirstReference, Reference, find_reference
 from promptlift.checking.versions import cannot_compare, comparable
 from promptlift.data import Dataset, Example, sample
-from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
-from promptlift.history.results import CORRECTED, UNCORRECTED, RunArm, row_keys, whose_figures
+from promptlift.history.results import RunArm, row_keys
 from promptlift.judging.grader import NAME as JUDGE
 from promptlift.measure.comparable import Conditions, other_cause, unlike_scores
-from promptlift.measure.drift import drift
-from promptlift.measure.judged import corrected_gain, corrected_quality
-from promptlift.measure.metrics import Graded, Metric
-from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import ROUNDING, Comparison
 from promptlift.options import Job, MeasureOptions, as_fields
 from promptlift.phrasing import counted
 from promptlift.programs.prompts import with_named_columns
-from promptlift.records.findings import conditions_of, quality_of
+from promptlift.records.findings import conditions_of
 from promptlift.records.run import HOW_TO_RESUME, Run
 from promptlift.records.store import CHECK_SUFFIX, Store
-from promptlift.running.experiment import Experiment, Watcher
+from promptlift.running.experiment import Experiment
+from promptlift.running.watcher import Watcher
 
 MOST_REGRESSIONS = 10
-
-
-class Criterion(BaseModel):
-    name: str
-    passed: bool
-    message: str
 
 
 class Regression(BaseModel):
@@ -174,50 +165,24 @@ class Check(Experiment):
         return conditions_of(planned, arm, self.rows).but(constrained=constrained)
 
     def _hold_to(self, reference: Reference, result: CheckResult) -> None:
-        run, metric = result.run, Metric.of(self.dataset.task)
+        run = result.run
         measured = Reference.of(RunArm(run, run.arm()))
         if reason := unlike_scores(reference.conditions, measured.conditions):
             message = cannot_compare(reference, reason)
             result.criteria.append(Criterion(name="not worse", passed=False, message=message))
             return
-        old_keys, new_keys = [self.keys[row.id] for row in self.rows], row_keys(self.rows)
-        before, now = list(map(reference.graded, old_keys)), list(map(measured.graded, new_keys))
-        metric = replace(metric, label=digest(metric.label))  # A reference hashes its labels.
-        groups = [row.group for row in self.rows]
-        checked_before, checked_now = reference.judged(old_keys), measured.judged(new_keys)
-        if checked_before and checked_now:
-            change = corrected_gain(checked_now, checked_before, groups)
-            old, new = (corrected_quality(s, groups).value for s in (checked_before, checked_now))
-            basis, noise = CORRECTED, "the noise"
-        else:
-            change = drift(now, before, metric)
-            old, new = value_of(metric.counts(before)), value_of(metric.counts(now))
-            basis, noise = UNCORRECTED * bool(run.judge), "the model's own noise"
-            if checked_before:
-                run.notes.append(
-                    "People's verdicts put the reference at "
-                    f"{corrected_quality(checked_before, groups).value:.3f}. They are on its "
-                    "replies, and say nothing of how far the judge errs on this check's."
-                )
-        result.comparison = change
-        message = (
-            f"{change.verdict.capitalize()}{basis}: {new:.3f}, where {reference.arm} of run "
-            f"{reference.run_id} had {old:.3f} on the same {counted(len(now), 'row')}. The change "
-            f"is {change.gain.value:+.3f}, and {noise} is ±{change.threshold:.3f}."
-        )
-        is_kept = change.verdict != "worse"
-        result.criteria.append(Criterion(name="not worse", passed=is_kept, message=message))
+        keys = [self.keys[row.id] for row in self.rows]
+        before, now = Scores.of(reference, keys), Scores.of(measured, row_keys(self.rows))
+        change = Change(reference, run, before, now, [row.group for row in self.rows])
+        result.comparison = change.comparison
+        result.criteria.append(change.criterion())
         # What else has changed is part of what the user ships, so it explains and does not excuse.
         if cause := other_cause(reference.conditions, measured.conditions):
             run.notes.append(f"Since the reference, more than the prompt has changed: {cause}.")
-        if is_kept and drift(list(map(all_wrong, now)), before, metric).verdict != "worse":
-            run.notes.append(
-                "The reference has so few right answers that even a fall to 0 could be chance, so "
-                "--against cannot fail. Add rows or --repeats, or a --floor."
-            )
+        run.notes += change.notes()
         if not self.dataset.private:
             result.regressions = self._regressions(
-                [row.score for row in before], [row.score for row in now]
+                [row.score for row in before.graded], [row.score for row in now.graded]
             )
 
     def _regressions(self, before: list[float], now: list[float]) -> list[Regression]:
@@ -233,17 +198,3 @@ class Check(Experiment):
                     )
                 )
         return regressions
-
-
-def all_wrong(row: Graded) -> Graded:
-    return Graded([0.0] * len(row.scores), row.gold, [""] * len(row.answers))
-
-
-def above_floor(run: Run, floor: float) -> Criterion:
-    quality = quality_of(run.arm())
-    passed = quality >= floor - ROUNDING
-    standing = "meets" if passed else "is under"
-    message = (
-        f"Quality is {quality:.3f}{whose_figures(run)}, which {standing} the floor of {floor:g}."
-    )
-    return Criterion(name="floor", passed=passed, message=message)

@@ -2,12 +2,14 @@
 
 from promptlift.data.catalog import Listing, list_datasets
 from promptlift.data.checks import Problem
-from promptlift.data.dataset import About, ConstantScore, Dataset, Task
+from promptlift.data.dataset import Dataset
 from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, sample
 from promptlift.data.hub import import_hf
 from promptlift.data.reading import Preview, preview, values_of
+from promptlift.data.scorer import ConstantScore
 from promptlift.data.source import Source, load_dataset
+from promptlift.data.task import About, Task
 
 __all__ = [
     "About",

@@ -1,14 +1,15 @@
-"""JSON that is written in a cell of a table."""
+"""JSON and numbers as they are written in a cell of a table."""
 
 import ast
-import re
 from typing import Any
 
 from pydantic_core import from_json
 
 from promptlift.data.example import to_json
+from promptlift.text import lazy_pattern
 
-BRACKETED = re.compile(r"""\s*(\{\s*["'}]|\[\s*(["'\[\]{]|-?\d[\d\s.,e-]*\]\s*$))""")
+THOUSANDS = lazy_pattern(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+BRACKETED = lazy_pattern(r"""\s*(\{\s*["'}]|\[\s*(["'\[\]{]|-?\d[\d\s.,e-]*\]\s*$))""")
 
 
 def holds_json(cell: Any) -> bool:

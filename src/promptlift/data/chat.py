@@ -7,6 +7,7 @@ from promptlift.data.cells import parse, unpacked
 from promptlift.data.example import as_text
 from promptlift.data.objects import is_a, plain
 from promptlift.errors import PromptliftError
+from promptlift.grading.values import as_list
 
 Message = dict[str, Any]
 
@@ -53,8 +54,7 @@ def as_messages(turns: list[dict[str, Any]]) -> list[Message]:
         message: Message = {"role": ROLES[_speaker(turn)], "content": content}
         if calls:
             message["tool_calls"] = [
-                _call(call, f"call_{number}_{place}")
-                for place, call in enumerate(calls if isinstance(calls, list) else [calls])
+                _call(call, f"call_{number}_{place}") for place, call in enumerate(as_list(calls))
             ]
             if not content and messages and "tool_calls" in messages[-1]:
                 # ShareGPT gives each of several calls at once a turn of its own.

@@ -15,7 +15,9 @@ from promptlift.data.scorer import Scorer
 from promptlift.grading.graders.form import json_schema
 from promptlift.grading.reading import LONGEST_PROSE
 from promptlift.grading.thinking import has_tag
+from promptlift.grouping import grouped
 from promptlift.phrasing import counted
+from promptlift.text import occurs
 
 LINES_SHOWN = 5
 FEWEST_ROWS_TO_SPREAD = 10
@@ -74,17 +76,14 @@ class Checks:
 
     def _duplicates(self) -> Iterator[Problem]:
         sizes = Counter(example.group for example in self.scored)
-        by_input: dict[str, list[Example]] = {}
-        for example in self.scored:
-            if sizes[example.group] > 1:
-                by_input.setdefault(split.bare_text(example), []).append(example)
+        in_groups = (row for row in self.scored if sizes[row.group] > 1)
         repeated: list[Example] = []
         conflicting: list[Example] = []
-        for twins in by_input.values():
-            if len(twins) > 1:
-                (
-                    conflicting if len(set(map(self.scorer.gold_key, twins))) > 1 else repeated
-                ).extend(twins)
+        for twins in grouped((split.bare_text(row), row) for row in in_groups).values():
+            if len(twins) > 1 and len(set(map(self.scorer.gold_key, twins))) > 1:
+                conflicting += twins
+            elif len(twins) > 1:
+                repeated += twins
         yield from _report(
             conflicting,
             "the same input, or nearly, but different gold",
@@ -178,7 +177,7 @@ class Checks:
                 padded = f" {example.input} "
                 for path, value in _strings(example.expected, ""):
                     counts[path] += 1
-                    if f" {value} " not in padded and not grading.occurs(value, example.input):
+                    if f" {value} " not in padded and not occurs(value, example.input):
                         missing.setdefault(path, []).append((example, value))
         absent = {
             example.line: (example, value)
@@ -203,7 +202,7 @@ class Checks:
             has_rules = example.grader_options or example.response_schema or self.scorer.task.gates
             if has_rules or not headline.surely_takes(example.expected):
                 return self.scorer.quality(example, self.scorer.ideal_reply(example) or "")
-            key = headline.name, _likeness(headline, repr(example.expected))
+            key = headline.name, _shape_of(headline, repr(example.expected))
             if key not in scores:
                 scores[key] = self.scorer.quality(example, self.scorer.ideal_reply(example) or "")
             return scores[key]
@@ -251,8 +250,8 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _strings(member, f"{path}.{key}")
 
 
-def _likeness(grader: grading.Grader, gold: str) -> str:
-    """Equal for golds that must score alike against themselves, so that one stands for all."""
+def _shape_of(grader: grading.Grader, gold: str) -> str:
+    """Equal for golds that are sure to score the same as their own reply, so one is enough."""
     if grader.reads_number:
         return re.sub("[1-9]", "1", gold)
     if grader.expects in ("data", "phrase") and len(gold) < LONGEST_PROSE and not has_tag(gold):

@@ -15,6 +15,7 @@ from promptlift.data.scorer import ConstantScore, Scorer
 from promptlift.data.task import About, Task
 from promptlift.grading import Assessment, Grader
 from promptlift.grading.base import Expects
+from promptlift.grouping import grouped
 
 
 @dataclass
@@ -61,11 +62,8 @@ class Dataset:
     @cached_property
     def golds(self) -> list[list[Example]]:
         """The scored rows that have gold, one list for each distinct answer."""
-        rows: dict[str, list[Example]] = {}
-        for example in self.scored:
-            if example.expected is not None:
-                rows.setdefault(self.scorer.gold_key(example), []).append(example)
-        return list(rows.values())
+        rows = (row for row in self.scored if row.expected is not None)
+        return list(grouped((self.scorer.gold_key(row), row) for row in rows).values())
 
     @cached_property
     def content_hash(self) -> str:

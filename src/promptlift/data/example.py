@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from promptlift.data.images import holds_image, with_image_parts
-from promptlift.grading import fold
 from promptlift.grading.labels import label_key
+from promptlift.text import fold
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
 sorted_json = json.JSONEncoder(sort_keys=True).encode
@@ -30,6 +30,11 @@ def folded_text(value: Any) -> str:
 def as_label(value: Any) -> str:
     """A value in the form in which labels compare."""
     return label_key(as_text(value))
+
+
+def label_order(label: str) -> tuple[int, str]:
+    """A key that sorts words by the alphabet, and then whole numbers by size."""
+    return label.isdigit() * len(label), label
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """What a list in the gold is: labels, things to find, accepted answers, or a sequence."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, pairwise
@@ -11,6 +10,7 @@ from promptlift.data.doubts import AmbiguousData, Choice
 from promptlift.data.example import Example, as_text
 from promptlift.data.golds import are_copied, classes_of, reads_as_number, share_of, some_of
 from promptlift.grading.values import Ordered
+from promptlift.grouping import grouped
 from promptlift.text import fold, tokens
 
 SEQUENCE_WORDS = {"steps", "sequence", "ranking", "ranked", "sorted", "ordered", "ordering"}
@@ -47,10 +47,12 @@ def ordered_keys(rows: list[Example], private: bool) -> Ordered:
 
     It stops where the order may be the answer, and nothing says whether it is.
     """
-    lists, rows = defaultdict(list), some_of(rows)
-    for row in rows:
-        for key, value in _lists_in(row.expected):
-            lists[key].append(replace(row, expected=value))
+    rows = some_of(rows)
+    lists = grouped(
+        (key, replace(row, expected=value))
+        for row in rows
+        for key, value in _lists_in(row.expected)
+    )
     verdicts = {key: _is_sequence(key, own, len(rows)) for key, own in sorted(lists.items())}
     if unclear := [key for key, verdict in verdicts.items() if verdict is None]:
         name = "in its gold" if private else f"under {unclear[0]!r} in its gold"

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from promptlift import grading
 from promptlift.data.doubts import AmbiguousData, Choice
-from promptlift.data.example import Example, as_label, as_text
+from promptlift.data.example import Example, as_label, as_text, label_order
 from promptlift.grading.graders.calls import as_calls
 from promptlift.grading.values import as_list, is_number, is_structured
 from promptlift.text import lazy_pattern, occurs, tokens
@@ -62,7 +62,7 @@ def labels_among(values: Iterable[Any], wanted: bool = False) -> list[Any] | Non
     recur = counts.total() >= 2 * len(labels)
     if not ((wanted and recur) or _are_labels(counts, list(labels.values()))):
         return _option_letters(list(labels.values()))
-    return [labels[key] for key in sorted(labels, key=lambda key: (key.isdigit() * len(key), key))]
+    return [labels[key] for key in sorted(labels, key=label_order)]
 
 
 def _are_labels(counts: Counter[str], values: list[Any]) -> bool:

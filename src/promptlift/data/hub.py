@@ -16,7 +16,7 @@ from promptlift.data.example import digest, folded_text, sorted_json, to_json
 from promptlift.data.presets import CONVERTERS, Hub, hides_gold
 from promptlift.data.read_options import ReadOptions
 from promptlift.data.source import load_dataset
-from promptlift.data.table import Record, collect, lookup
+from promptlift.data.table import Record, lookup, table_of
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about, write_whole
@@ -108,7 +108,7 @@ def _convert(records: list[Record], hub: Hub) -> list[Record]:
 
 def _select(records: list[Record], options: ReadOptions, file: TaskFile) -> list[Record]:
     """Only what is sent and the gold, whose columns the task file then names."""
-    columns = choose_columns(collect(enumerate(records, 1), is_json=True), options)
+    columns = choose_columns(table_of(enumerate(records, 1), is_json=True), options)
     file.input, file.expected = columns.input, columns.expected
     kept = columns.input + columns.options + columns.expected
     kept += [columns.fields["tools"]] if "tools" in columns.fields else []

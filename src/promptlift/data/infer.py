@@ -8,7 +8,7 @@ from typing import Any
 
 from promptlift.data import gold_lists, golds, instruction
 from promptlift.data.example import Example, as_text
-from promptlift.data.reading import Hints
+from promptlift.data.layouts import Hints
 from promptlift.data.schemas import Schema, closed_object, infer_schema, schema_labels
 from promptlift.data.task import Task
 from promptlift.errors import PromptliftError
@@ -17,6 +17,7 @@ from promptlift.grading.graders.calls import is_calls
 from promptlift.grading.labels import listed_as
 from promptlift.grading.scoring import ranked
 from promptlift.grading.values import Ordered, as_list, is_structured
+from promptlift.grouping import grouped
 from promptlift.phrasing import listing
 
 SCHEMA_GRADERS = ["json_validity", "json_schema", "schema_shape"]
@@ -164,9 +165,7 @@ class Inference:
     def _choose_graders(self) -> None:
         """Let the gold choose for the rows that name no grader: on the task, if all are alike."""
         bare = [example for example in self.examples if not example.graders]
-        sorts: dict[str, list[Example]] = {}
-        for example in bare:
-            sorts.setdefault(self._sort_of(example.expected), []).append(example)
+        sorts = grouped((self._sort_of(example.expected), example) for example in bare)
         numbers, texts = sorts.get("number", []), sorts.get("text", [])
         if len(numbers) < 9 * len(texts):  # A few numbers among words are short answers too.
             texts += sorts.pop("number", [])

@@ -11,6 +11,7 @@ from promptlift.data.objects import plain
 from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
+from promptlift.grading.values import as_list
 
 Parts = list[dict[str, Any] | Image]
 TEXT_PARTS = ("text", "input_text", "output_text")
@@ -57,12 +58,8 @@ def _write(example: Example, texts: dict[str, str]) -> None:
 
 
 def _names_images(cells: list[Any]) -> bool:
-    filled = [each for cell in cells for each in _listed(cell) if not is_blank(each)]
+    filled = [each for cell in cells for each in as_list(cell) if not is_blank(each)]
     return sum(map(names_image, filled)) > len(filled) / 2
-
-
-def _listed(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else [cell]
 
 
 def _value(example: Example, name: str, images: ImageReader, of_images: bool) -> Any:
@@ -75,7 +72,7 @@ def _value(example: Example, name: str, images: ImageReader, of_images: bool) ->
         return Turns(_message(message, images) for message in chat.as_messages(cell))
     if _are_parts(cell):
         return [_part(part, images) for part in cell]
-    members = [each for each in _listed(cell) if not is_blank(each)]
+    members = [each for each in as_list(cell) if not is_blank(each)]
     if of_images or (members and all(map(is_image, members))):
         found = [images.read(each) for each in members]
         if images.data_file and found and all(isinstance(each.source, Path) for each in found):

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from promptlift.data.table import MAX_DEPTH, MAX_ROWS, Record, Table, check_size, collect
+from promptlift.data.table import MAX_DEPTH, MAX_ROWS, Record, Table, check_size, table_of
 from promptlift.errors import PromptliftError
 
 SCALARS = {str, int, bool}
@@ -38,7 +38,7 @@ def read_objects(rows: Any) -> Table:
             is_ready = isinstance(row, dict) and all(isinstance(key, str) for key in row)
             yield number, row if is_ready else {str(key): row[key] for key in row}  # type: ignore[misc]
 
-    table = collect(records(), is_json=True)
+    table = table_of(records(), is_json=True)
     table.marked_inputs = list(marked)
     return table
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from promptlift import paths
 from promptlift.data.readers import text_of
-from promptlift.data.table import Table, check_size, collect
+from promptlift.data.table import Table, check_size, table_of
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
@@ -42,7 +42,7 @@ def read_projects(folder: Path) -> Table:
         place = report.parent.relative_to(folder).parts or (folder.resolve().name,)
         with errors_about(name := "/".join(place)):
             rows.append({"id": name, "group": place[0], **_row(report.parent)})
-    return collect(enumerate(rows, 1), is_json=True)
+    return table_of(enumerate(rows, 1), is_json=True)
 
 
 def _row(folder: Path) -> dict[str, Any]:

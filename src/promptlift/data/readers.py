@@ -12,7 +12,7 @@ from promptlift.data.delimited import parse_delimited
 from promptlift.data.images import with_data_urls
 from promptlift.data.objects import with_class_names
 from promptlift.data.read_options import ReadOptions
-from promptlift.data.table import MAX_BYTES, MAX_ROWS, Row, Table, check_size, collect
+from promptlift.data.table import MAX_BYTES, MAX_ROWS, Row, Table, check_size, table_of
 from promptlift.data.workbooks import read_workbook
 from promptlift.errors import PromptliftError
 from promptlift.files import decoded
@@ -52,12 +52,12 @@ def _read_json(path: Path, options: ReadOptions) -> Table:
     text = _read_unfenced(path)
     is_document = re.match(r"\s*(\[|\{\s*\n)", text)
     if not is_document and (path.suffix.lower() != ".json" or re.search(r"\}\s*\n\{", text)):
-        return collect(_json_lines(text), is_json=True)
+        return table_of(_json_lines(text), is_json=True)
     try:
         document = from_json(text) if text.strip() else []
     except ValueError as error:
         raise PromptliftError(f"it is not valid JSON: {error}. Correct that line.") from None
-    return collect(_objects(enumerate(_records(document), 1), "item"), is_json=True)
+    return table_of(_objects(enumerate(_records(document), 1), "item"), is_json=True)
 
 
 def _json_lines(text: str) -> Iterator[Row]:
@@ -126,7 +126,7 @@ def _read_parquet(path: Path, options: ReadOptions) -> Table:
         raise PromptliftError(f"it is not a readable Parquet file: {error}") from None
     # Hugging Face stores a class as a number, and its name in the file's metadata.
     features = from_json(metadata.get(b"huggingface", b"{}")).get("info", {}).get("features", {})
-    return collect(enumerate(with_class_names(rows, features), 1))
+    return table_of(enumerate(with_class_names(rows, features), 1))
 
 
 def _read_delimited(path: Path, options: ReadOptions) -> Table:
@@ -134,7 +134,7 @@ def _read_delimited(path: Path, options: ReadOptions) -> Table:
 
 
 def _read_conll(path: Path, options: ReadOptions) -> Table:
-    return collect(conll.examples(text_of(path)), is_json=True)
+    return table_of(conll.examples(text_of(path)), is_json=True)
 
 
 READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {

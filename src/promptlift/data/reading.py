@@ -26,8 +26,6 @@ from promptlift.data.table import Table
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
 
-__all__ = ["Hints", "Preview", "ReadOptions", "ReadResult", "preview", "read_examples", "values_of"]
-
 MOST_NAMED = 20
 
 

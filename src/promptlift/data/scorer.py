@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from promptlift.data.example import Example, as_label, as_text, sample, sorted_json
 from promptlift.data.schemas import conform, schema_labels
 from promptlift.data.task import Task
-from promptlift.grading import Assessment, Grader, find_grader, fold
+from promptlift.grading import Assessment, Grader, find_grader
 from promptlift.grading.graders.answers import label_of
 from promptlift.grading.graders.calls import as_calls
-from promptlift.grading.scoring import NO_ROW, assess, ranked, values_of
+from promptlift.grading.scoring import NO_ROW, assess, grader_values, ranked
 from promptlift.grading.user import Row, UserGrader
 from promptlift.grading.values import as_list, is_structured
+from promptlift.text import fold
 
 CONSTANT_SAMPLE = 500
 EXACT = {"exact_match", "ordered_match"}
@@ -178,4 +179,4 @@ class Scorer:
         ):
             # A schema makes the model write null for a key that the gold leaves out.
             gold = conform(gold, self.schema_for(example))
-        return values_of(output, gold, example.input, self.options_for(example) | trace, row)
+        return grader_values(output, gold, example.input, self.options_for(example) | trace, row)

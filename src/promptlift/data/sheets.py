@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from promptlift.data.header import FIGURE, Line, find_header, width
 from promptlift.data.read_options import ReadOptions
-from promptlift.data.table import Row, Table, collect
+from promptlift.data.table import Row, Table, table_of
 from promptlift.errors import PromptliftError
 
 HEAD = 50
@@ -21,7 +21,7 @@ TOTAL = re.compile(r"((grand |sub)?totals?|sum|count|average)\b:?", re.IGNORECAS
 def read_grid(lines: Iterator[Line], options: ReadOptions) -> Table:
     head = list(islice(lines, LONG_HEAD + (options.header_row or 0)))
     if not head:
-        return collect([])
+        return table_of([])
     at, has_header = find_header(head, options)
     line, header = head[at]
     if has_header:
@@ -32,7 +32,7 @@ def read_grid(lines: Iterator[Line], options: ReadOptions) -> Table:
         header = _question_columns(body, options) or [""] * mode(len(cells) for _, cells in body)
         notes = [f"No header: line {line} is read as a row (set with --header-row)."]
     names = _column_names(header)
-    table = collect(_rows(header, names, chain(body, lines)))
+    table = table_of(_rows(header, names, chain(body, lines)))
     for name, cell in zip(names, header, strict=True):
         if not cell.strip() and not any(row[name].strip() for _, row in table.rows):
             table.columns.remove(name)

@@ -20,8 +20,8 @@ from promptlift.data.dataset import Dataset
 from promptlift.data.example import Example, sorted_json, to_json
 from promptlift.data.infer import Inference
 from promptlift.data.projects import as_repair_task
-from promptlift.data.read_options import Layout
-from promptlift.data.reading import ReadOptions, read_examples
+from promptlift.data.read_options import Layout, ReadOptions
+from promptlift.data.reading import read_examples
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about, read_text

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from promptlift.data.example import Example, digest, folded_text
 from promptlift.errors import PromptliftError
+from promptlift.grouping import grouped
 from promptlift.text import lazy_pattern
 
 TRAIN = {"train", "training"}
@@ -77,10 +78,8 @@ def _shared_by_near_copies(examples: list[Example], fingerprints: list[str]) -> 
     # Dropping every mark is quick, and leaves few rows that need a closer look.
     rough = [hash(_folded(example.input).translate(_UNMARKED)) for example in examples]
     counts = Counter(rough)
-    alike: dict[str, list[int]] = {}
-    for place, key in enumerate(rough):
-        if counts[key] > 1:
-            alike.setdefault(digest(bare_text(examples[place])), []).append(place)
+    suspects = (place for place, key in enumerate(rough) if counts[key] > 1)
+    alike = grouped((digest(bare_text(examples[place])), place) for place in suspects)
     shared = list(fingerprints)
     for places in alike.values():
         least = min(fingerprints[place] for place in places)
@@ -130,10 +129,8 @@ def _link_groups(examples: list[Example], fingerprints: list[str]) -> None:
     group_of: dict[str, str] = {}
     for example, fingerprint in zip(examples, fingerprints, strict=True):
         if example.group:
-            ours, theirs = (
-                root(example.group),
-                root(group_of.setdefault(fingerprint, example.group)),
-            )
+            ours = root(example.group)
+            theirs = root(group_of.setdefault(fingerprint, example.group))
             if ours != theirs:
                 merged_into[max(ours, theirs)] = min(ours, theirs)
     for example, fingerprint in zip(examples, fingerprints, strict=True):

@@ -44,7 +44,7 @@ class Table:
         return [cell for _, row in spread(self.rows) if not is_blank(cell := lookup(row, column))]
 
 
-def collect(rows: Iterable[Row], is_json: bool = False) -> Table:
+def table_of(rows: Iterable[Row], is_json: bool = False) -> Table:
     kept = list(islice(rows, MAX_ROWS + 1))
     check_size(len(kept), MAX_ROWS, "rows")
     if not kept:

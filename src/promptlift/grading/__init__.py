@@ -14,7 +14,6 @@ from promptlift.grading.options import check_options
 from promptlift.grading.reading import ParsedReply
 from promptlift.grading.scoring import Assessment, grade, headline, read_answer
 from promptlift.grading.values import items
-from promptlift.text import fold, occurs
 
 __all__ = [
     "CHANGED_SINCE_FORMAT_1",
@@ -25,14 +24,12 @@ __all__ = [
     "Score",
     "check_options",
     "find_grader",
-    "fold",
     "grade",
     "grader",
     "headline",
     "is_label_metric",
     "items",
     "load_graders",
-    "occurs",
     "parse_number",
     "read_answer",
     "resolve_graders",

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import yaml
 
 from promptlift.grading.jsontext import MAX_DEPTH, load_json
+from promptlift.grouping import grouped
 from promptlift.phrasing import quote
 
 MAX_CHARS = 1_000_000
@@ -100,9 +101,7 @@ def _element(element: ElementTree.Element, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise ValueError(TOO_DEEP)
     text = "".join(part or "" for part in (element.text, *(c.tail for c in element))).strip()
-    children: dict[str, list[Any]] = {}
-    for child in element:
-        children.setdefault(child.tag, []).append(_element(child, depth + 1))
+    children = grouped((child.tag, _element(child, depth + 1)) for child in element)
     data: dict[str, Any] = {f"@{name}": value for name, value in element.attrib.items()}
     data |= {tag: each if len(each) > 1 else each[0] for tag, each in children.items()}
     return data | ({"#text": text} if text else {}) if data else text

@@ -27,7 +27,7 @@ _MARKER = lazy_pattern(
 _MARKED_LINE = lazy_pattern(r"(?:[*_]++(?!\S))?(?:\s++|(?:```\w*+|\$\$|\\\[)(?=\r?\n))*+(.*)")
 _MARKER_END = lazy_pattern(r"</answer>|<\|end_of_box\|>", re.IGNORECASE)
 _LATEX_TEXT = lazy_pattern(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}")
-_BRACE = lazy_pattern(r"[{}]")
+_BRACE = lazy_pattern(r"\\.|[{}]")
 
 
 def answer_field(data: Any) -> Any:
@@ -115,7 +115,7 @@ class ParsedReply:
                 if line and (closing := _MARKER_END.search(body, *line.span(1))):
                     return line.start(1), closing.start()
                 return line.span(1) if line else None
-            if end := _closing_brace(body, marker.end(), limit):
+            if end := closing_brace(body, marker.end(), limit):
                 return marker.end(), end
             limit = marker.start()  # A box around an unclosed one cannot close either.
         return None
@@ -138,10 +138,11 @@ class ParsedReply:
         return "\n\n".join(self.code_blocks)
 
 
-def _closing_brace(text: str, start: int, limit: int) -> int | None:
+def closing_brace(text: str, start: int, limit: int) -> int | None:
+    """Where the brace that opens just before `start` closes. In LaTeX, `\\{` is only text."""
     depth = 1
     for brace in _BRACE.finditer(text, start, limit):
-        depth += 1 if brace[0] == "{" else -1
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if not depth:
             return brace.start()
     return None

@@ -42,7 +42,7 @@ def grade(
     """
     found, *_ = resolve_graders([grader]).values()
     check_options([found], options)
-    return _score(found, values_of(output, expected, input, options))
+    return _score(found, grader_values(output, expected, input, options))
 
 
 def ranked(graders: Iterable[Grader]) -> list[Grader]:
@@ -58,7 +58,7 @@ def headline(names: Iterable[str]) -> str:
     return graders[0].name
 
 
-def values_of(
+def grader_values(
     output: str | None,
     expected: Any,
     input: str | None,
@@ -112,7 +112,7 @@ def read_answer(
     A user's grader is not looked up here: its answer is the folded text.
     """
     return _answer(
-        GRADERS.get(headline, GRADERS["token_f1"]), values_of(output, None, input, options)
+        GRADERS.get(headline, GRADERS["token_f1"]), grader_values(output, None, input, options)
     )
 
 

@@ -186,8 +186,7 @@ def _is_dspy_metric(function: Callable[..., Any], marked: bool) -> bool:
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """The named ones. Those of a `dspy.Module` are its `forward`'s."""
     forward = inspect.getattr_static(function, "forward", None)
-    found = list(inspect.signature(forward or function).parameters.values())[bool(forward) :]
-    return [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    return usercode.named_parameters(forward or function, skip=bool(forward))
 
 
 def _with_columns(values: Values) -> dict[str, Any]:

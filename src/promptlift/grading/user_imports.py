@@ -19,7 +19,8 @@ def dotted_names(nodes: Iterable[ast.AST]) -> set[Dotted]:
     while waiting:
         node, attributes = waiting.pop(), list[str]()
         while isinstance(node, ast.Attribute):
-            node, attributes = node.value, [node.attr, *attributes]
+            attributes.insert(0, node.attr)
+            node = node.value
         if isinstance(node, ast.Name):
             names.add((node.id, *attributes))
         waiting += ast.iter_child_nodes(node)
@@ -34,7 +35,7 @@ def imported_names(
     That name is empty where a whole module is passed around. `used` is the code that has the names.
     """
     inner = (node for statement in used for node in ast.walk(statement))
-    found = set()
+    found: set[tuple[Path, Dotted]] = set()
     for statement in (*_outside_definitions(module), *inner):
         for bound, source, level in _bindings(statement):
             for name in names:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from promptlift.data.example import digest, sorted_json
+from promptlift.grouping import grouped
 from promptlift.history.results import RunArm, whose_figures
 from promptlift.measure.comparable import Conditions, obstacle
 from promptlift.measure.judged import Judged, corrected_gain
@@ -72,17 +73,20 @@ def leaderboard(dataset: str | Path | None = None) -> list[Board]:
 
 
 def boards_of(runs: Iterable[Run], store: Store) -> list[Board]:
-    alike: dict[str, list[Run]] = {}
-    for run in runs:
-        if run.status == "complete" and run.measure == "quality":
-            rows, dataset, job = sorted(store.groups(run.run_id)), run.dataset, run.job
-            protocol = [dataset.name, dataset.content_hash, rows, job.repeats, job.paraphrases]
-            alike.setdefault(digest(sorted_json([*protocol, _is_corrected(run)])), []).append(run)
+    ranked = (run for run in runs if run.status == "complete" and run.measure == "quality")
+    alike = grouped((_protocol_of(run, store), run) for run in ranked)
     return [
         _board(results, store, apart)
         for each in alike.values()
         for results, apart in _comparable_sets(each)
     ]
+
+
+def _protocol_of(run: Run, store: Store) -> str:
+    """Equal for runs that measured the same rows in the same way."""
+    dataset, job, rows = run.dataset, run.job, sorted(store.groups(run.run_id))
+    way = job.repeats, job.paraphrases, _is_corrected(run)
+    return digest(sorted_json([dataset.name, dataset.content_hash, rows, *way]))
 
 
 def _is_corrected(run: Run) -> bool | None:
@@ -130,6 +134,7 @@ def _board(results: list[RunArm], store: Store, apart: str | None) -> Board:
 
 
 def _places(results: list[RunArm], store: Store) -> list[Place]:
+    """`results` come newest first, and so does each model and program's history."""
     contenders: dict[tuple[str, str | None, str], dict[str, RunArm]] = {}
     for result in results:
         model, program = result.arm.model, digest(result.arm.program.model_dump_json())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from promptlift.data import Example
 from promptlift.errors import PromptliftError
+from promptlift.grouping import grouped
 from promptlift.history.results import RunArm, row_keys, variables_of
 from promptlift.measure.comparable import obstacle
 from promptlift.measure.judged import Judged, corrected_gain, corrected_quality
@@ -60,9 +61,7 @@ class Answer:
     @property
     def distinct(self) -> list[tuple[StoredOutcome, list[int]]]:
         """Each different outcome, with the numbers of the repeats that had it."""
-        numbers: dict[int, list[int]] = {}
-        for number, outcome in enumerate(self.repeats, 1):
-            numbers.setdefault(self.repeats.index(outcome), []).append(number)
+        numbers = grouped((self.repeats.index(each), n) for n, each in enumerate(self.repeats, 1))
         return [(self.repeats[first], own) for first, own in numbers.items()]
 
 

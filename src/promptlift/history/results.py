@@ -20,7 +20,7 @@ from promptlift.records.verdicts import Verification
 CORRECTED, UNCORRECTED = ", corrected by people's verdicts", ", by the judge alone"
 
 
-class StoredReading(NamedTuple):
+class StoredGrade(NamedTuple):
     quality: float
     answer: str
 
@@ -44,18 +44,18 @@ class RunArm:
 
     def graded(self, store: Store) -> list[Graded]:
         """Each row of a complete run, by position."""
-        readings: list[list[StoredReading]] = [[] for _ in range(self.run.n)]
+        grades: list[list[StoredGrade]] = [[] for _ in range(self.run.n)]
         found = store.db.execute(
             "SELECT position, quality, answer FROM outcomes WHERE run = ? AND arm = ? "
             "ORDER BY position, repeat",
             (self.run.run_id, self.number),
         )
         for position, quality, answer in found:
-            readings[position].append(StoredReading(quality, json.loads(answer)))
+            grades[position].append(StoredGrade(quality, json.loads(answer)))
         if self.metric.is_mean:
-            return list(map(Graded.of, readings))
+            return list(map(Graded.of, grades))
         golds = map(Scorer(self.run.dataset.task).label_of, self.rows(store))
-        return list(map(Graded.of, readings, golds))
+        return list(map(Graded.of, grades, golds))
 
     def judged(self, store: Store) -> Judged | None:
         """The judge's scores and people's, by position. None unless verdicts correct the run."""

@@ -4,7 +4,6 @@ The correction is prediction-powered inference (Angelopoulos et al., 2023): the 
 all rows, plus the mean of people's verdict less the judge's on the sampled rows.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import add
 from statistics import median
@@ -15,6 +14,7 @@ from pydantic import BaseModel
 from promptlift.data import Example
 from promptlift.data.example import digest
 from promptlift.errors import PromptliftError
+from promptlift.grouping import grouped
 from promptlift.measure.ratios import Counts, Figure, figure_of
 from promptlift.measure.statistics import Comparison, Estimate, estimate, gain_interval, interval
 
@@ -143,9 +143,7 @@ def _kappa(replies: Sequence[CheckedReply]) -> Estimate | None:
 
 def _length_bias(replies: Sequence[CheckedReply]) -> Estimate | None:
     """Taken within each of people's verdicts, as longer replies may really be right more often."""
-    by_verdict = defaultdict(list)
-    for each in replies:
-        by_verdict[str(each.people)].append(each)
+    by_verdict = grouped((str(each.people), each) for each in replies)
     halves: dict[bool, list[tuple[Counts, str]]] = {True: [], False: []}
     for verdict, own in by_verdict.items():
         middle = median(each.length for each in own)

@@ -14,7 +14,7 @@ MEAN, MACRO_F1, RECALL, PRECISION = "mean", "macro_f1", "recall", "precision"
 UNREADABLE = "(unreadable)"
 
 
-class Reading(Protocol):
+class Grade(Protocol):
     """What a grader made of one reply."""
 
     @property
@@ -34,7 +34,7 @@ class Graded(NamedTuple):
     """The label of each repeat. Empty where the task has no labels."""
 
     @classmethod
-    def of(cls, repeats: Sequence[Reading], gold: str | None = None) -> "Graded":
+    def of(cls, repeats: Sequence[Grade], gold: str | None = None) -> "Graded":
         scores = [each.quality for each in repeats]
         if gold is None:
             return cls(scores)
@@ -104,13 +104,13 @@ class Metric:
         return counts
 
 
-def quality(dataset: Dataset, rows: Sequence[Example], outcomes: Sequence[Reading]) -> float:
+def quality(dataset: Dataset, rows: Sequence[Example], outcomes: Sequence[Grade]) -> float:
     """The dataset's metric, from one outcome a row. Rows beyond the outcomes are left out."""
     return value_of(counts_of(dataset, rows, [[each] for each in outcomes]))
 
 
 def lead(
-    dataset: Dataset, rows: Sequence[Example], ours: Sequence[Reading], theirs: Sequence[Reading]
+    dataset: Dataset, rows: Sequence[Example], ours: Sequence[Grade], theirs: Sequence[Grade]
 ) -> Lead:
     """Our quality less theirs, on the first rows, as far as both have outcomes."""
     rows = rows[: min(len(ours), len(theirs))]
@@ -136,7 +136,7 @@ def require_label(dataset: Dataset, rows: Sequence[Example]) -> None:
 
 
 def counts_of(
-    dataset: Dataset, rows: Sequence[Example], outcomes: Sequence[Sequence[Reading]]
+    dataset: Dataset, rows: Sequence[Example], outcomes: Sequence[Sequence[Grade]]
 ) -> list[Counts]:
     """What each row's repeats add to the dataset's metric."""
     metric, pairs = Metric.of(dataset.task), zip(rows, outcomes, strict=False)
@@ -145,9 +145,9 @@ def counts_of(
     return metric.counts([Graded.of(repeats, dataset.label_of(row)) for row, repeats in pairs])
 
 
-def _label_given(reading: Reading, gold: str) -> str:
-    if reading.quality == 1:
+def _label_given(grade: Grade, gold: str) -> str:
+    if grade.quality == 1:
         return gold
     # The right label in a reply that fails a gate is no hit.
-    label = as_label(reading.answer)
+    label = as_label(grade.answer)
     return UNREADABLE if label in ("", gold) else label

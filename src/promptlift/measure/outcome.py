@@ -6,7 +6,6 @@ from typing import Any
 from promptlift.grading import Assessment
 from promptlift.models import Model
 from promptlift.programs import Call, Result
-from promptlift.programs.attempt import FAILURES as FAILURES
 
 
 @dataclass(slots=True)

@@ -1,12 +1,14 @@
 """A figure as a mean of ratios, and how much each group of rows moves it."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import cast
+
+from promptlift.grouping import grouped
 
 Ratios = dict[str, tuple[float, float]]
 """By a ratio's name, what is added above and below its line: hits and tries."""
@@ -68,13 +70,10 @@ def value_of(rows: Iterable[Counts]) -> float:
 def figure_of(rows: Sequence[Counts], groups: Sequence[str]) -> Figure:
     if rows and not isinstance(rows[0], dict):
         return _mean(cast(Sequence[float], rows), groups)
-    members: dict[str, list[Counts]] = defaultdict(list)
-    for counts, group in zip(rows, groups, strict=True):
-        members[group].append(counts)
     totals = add_up(rows)
     value = value_of([totals])
     shifts, weights = {}, []
-    for group, own in members.items():
+    for group, own in grouped(zip(groups, rows, strict=True)).items():
         if part := add_up(own):
             shifts[group], weight = _leave_out(part, totals, value)
             weights.append(weight)

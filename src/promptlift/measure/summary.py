@@ -1,21 +1,21 @@
 """The figures of one program, from its outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic import BaseModel, model_validator
 
 from promptlift.data import Dataset, Example
 from promptlift.data.example import as_label
+from promptlift.grouping import grouped
 from promptlift.measure.costs import Latency, mean_cost
 from promptlift.measure.metrics import MACRO_F1, Graded, Metric, counts_of
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.ratios import value_of
 from promptlift.measure.statistics import Estimate, estimate
 
-Value = TypeVar("Value")
 Repeats = Sequence[Outcome]
 
 
@@ -80,8 +80,8 @@ def summarize(examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dat
     tokens = fmean(outcome.tokens for outcome in outcomes)
     solved = fmean(outcome.quality == 1 for outcome in outcomes)
     first_cost = mean_cost([repeats[0] for repeats in rows])
-    by_grader = collect(pair for outcome in outcomes for pair in outcome.scores.items())
-    by_tag = collect(
+    by_grader = grouped(pair for outcome in outcomes for pair in outcome.scores.items())
+    by_tag = grouped(
         (tag, score) for row, score in zip(examples, scores, strict=True) for tag in row.tags
     )
     return Figures(
@@ -107,11 +107,7 @@ def summarize(examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dat
     )
 
 
-def collect(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
-    values = defaultdict(list)
-    for key, value in pairs:
-        values[key].append(value)
-    return values
+collect = grouped
 
 
 def agreement(repeats: Repeats) -> float:

@@ -43,11 +43,8 @@ def from_prompt(text: str, dataset: Dataset, *, enforce_schema: bool = False) ->
 
 def for_rows(program: Program, dataset: Dataset) -> Program:
     """The program with the names that these rows fill, so that it can ask a caller for them."""
-    inputs, named = (
-        input_names(dataset),
-        {n for text in program.texts for n in placeholders_in(text)},
-    )
-    variables = named & fillable(dataset) - {"input", *inputs}
+    inputs = input_names(dataset)
+    variables = named_in(program) & fillable(dataset) - {"input", *inputs}
     images = {name for row in dataset for name in row.image_inputs if name in inputs}
     return program.changed(inputs=inputs, variables=sorted(variables), images=sorted(images))
 
@@ -67,6 +64,10 @@ def chat_messages(text: str) -> list[Turn] | None:
 def placeholders_of(prompt: str) -> list[str]:
     texts = [turn["content"] for turn in chat_messages(prompt) or ()] or [prompt]
     return [name for text in texts for name in placeholders_in(text)]
+
+
+def named_in(program: Program) -> set[str]:
+    return {name for text in program.texts for name in placeholders_in(text)}
 
 
 def input_names(dataset: Dataset) -> list[str]:
@@ -142,7 +143,7 @@ def braced(names: set[str]) -> str:
 
 def check_saved(program: Program, dataset: Dataset) -> None:
     """Refuse a program that was made for other rows, where these would leave it short."""
-    named = {name for text in program.texts for name in placeholders_in(text)}
+    named = named_in(program)
     own = named & {*program.inputs, *program.variables}
     if missing := own - {"input"} and own - fillable(dataset):
         raise PromptliftError(

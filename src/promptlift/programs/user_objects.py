@@ -1,6 +1,5 @@
 """Between a user's own DSPy module or function and the record of it."""
 
-import inspect
 import json
 import sys
 from contextlib import suppress
@@ -193,8 +192,5 @@ def parameters_of(code: Any) -> dict[str, bool] | None:
 
 
 def _named(function: Any, skip: int = 0) -> dict[str, bool]:
-    parameters = list(inspect.signature(function).parameters.values())[skip:]
-    plain = (
-        each for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
-    )
-    return {each.name: each.default is each.empty for each in plain}
+    named = usercode.named_parameters(function, skip)
+    return {each.name: each.default is each.empty for each in named}

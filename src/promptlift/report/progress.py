@@ -6,7 +6,7 @@ from itertools import count
 from typing import Self
 
 from promptlift.report.console import Screen
-from promptlift.running.experiment import Watcher
+from promptlift.running.watcher import Watcher
 
 SECONDS_BETWEEN_LINES = 30
 

@@ -23,10 +23,8 @@ def tradeoff_lines(run: Run) -> list[str]:
 
     grid = [["." if at == line_of(floor) else " "] * (WIDTH + 1) for at in range(HEIGHT)]
     for mark, arm in marks.items():
-        line, column = (
-            grid[line_of(quality_of(arm))],
-            round(WIDTH * cost_of(run, arm) / (dearest or 1)),
-        )
+        line = grid[line_of(quality_of(arm))]
+        column = round(WIDTH * cost_of(run, arm) / (dearest or 1))
         line[column] = line[column].strip(". ") + mark
     labels = [f"{highest:.2f}", *[""] * (HEIGHT - 2), f"{lowest:.2f}"]
     end = f"{dollars(1000 * dearest)} per 1,000" if is_priced(run) else f"{dearest:,.0f} tokens"

@@ -1,6 +1,8 @@
 """How figures are written, wherever they are shown."""
 
 import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from promptlift.measure.paraphrases import Wording
 from promptlift.measure.statistics import Estimate
@@ -9,6 +11,7 @@ from promptlift.records.run import Run
 from promptlift.running.plan import Plan
 
 ABSENT = "-"
+Row = TypeVar("Row")
 
 
 def number(value: float | None, form: str = ".3f") -> str:
@@ -77,3 +80,12 @@ def forecast(plan: Plan) -> str:
         f"about {rest}, if each predictor is called once. Your program's calls for a row are not "
         "known beforehand, but the caps hold"
     )
+
+
+def filled_columns(
+    rows: Sequence[Row], columns: Mapping[str, Callable[[Row], object]]
+) -> tuple[list[str], list[list[object]]]:
+    """Headers and lines of cells, less the columns in which no row has a figure."""
+    cells = {name: list(map(cell, rows)) for name, cell in columns.items()}
+    kept = {name: column for name, column in cells.items() if set(column) != {ABSENT}}
+    return list(kept), list(map(list, zip(*kept.values(), strict=True)))

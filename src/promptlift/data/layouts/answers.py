@@ -1,21 +1,21 @@
 """Gold that holds its answer inside: JSON in a cell, accepted answers, or working."""
 
-import re
 from typing import Any
 
 from promptlift.data import names
-from promptlift.data.cells import holds_json, parse
+from promptlift.data.cells import THOUSANDS, holds_json, parse
 from promptlift.data.example import digest, folded_text
 from promptlift.data.inputs import cell_text
 from promptlift.data.layouts.draft import Draft
 from promptlift.data.objects import plain
 from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
+from promptlift.grading.reading import closing_brace
+from promptlift.grading.values import as_list, is_structured
 from promptlift.text import lazy_pattern
 
 NO_ANSWER = "unanswerable"
 FINAL_LINE = lazy_pattern(r"(?:^|\s)####[ \t]*([^\n#]{1,60})\s*\Z")
-GROUPED_NUMBER = lazy_pattern(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 BOX = lazy_pattern(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
 
 
@@ -53,7 +53,7 @@ def read_accepted_answers(draft: Draft) -> None:
     for row in rows:
         gold = row.expected
         accepted = _spans(gold) or _aliases(gold) or (gold if _is_flat(gold) else [])
-        texts = map(cell_text, accepted if isinstance(accepted, list) else [accepted])
+        texts = map(cell_text, as_list(accepted))
         row.expected = list(dict.fromkeys(filter(None, texts))) or (
             [NO_ANSWER] if are_spans else None
         )
@@ -64,8 +64,7 @@ def read_accepted_answers(draft: Draft) -> None:
 
 
 def _is_flat(gold: Any) -> bool:
-    members = gold if isinstance(gold, list) else [gold]
-    return not any(isinstance(member, dict | list) for member in members)
+    return not any(map(is_structured, as_list(gold)))
 
 
 def _spans(gold: Any) -> list[Any]:
@@ -116,14 +115,10 @@ def _result(working: Any) -> str | None:
         return None
     if "####" in working and (final := FINAL_LINE.search(working)):
         result = final[1].strip()
-        return result.replace(",", "") if GROUPED_NUMBER.fullmatch(result) else result
+        return result.replace(",", "") if THOUSANDS.fullmatch(result) else result
     if "box" not in working or not (boxes := list(BOX.finditer(working))):
         return None
     if boxes[-1][1]:
         return boxes[-1][1]
-    start, depth = boxes[-1].end(), 1
-    for brace in re.compile(r"\\.|[{}]").finditer(working, start):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return working[start : brace.start()].strip() or None
-    return None
+    start = boxes[-1].end()
+    return working[start : closing_brace(working, start, len(working)) or start].strip() or None

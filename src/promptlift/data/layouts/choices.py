@@ -97,10 +97,8 @@ def _question(example: Example, sources: list[str]) -> Question:
     elif not isinstance(options, list):
         raise PromptliftError(f"line {example.line}: {sources[0]!r} is not a list of options.")
     elif all(isinstance(option, dict) and "text" in option for option in options):
-        options, labels = (
-            [o["text"] for o in options],
-            [o.get("label", o.get("id")) for o in options],
-        )
+        labels = [option.get("label", option.get("id")) for option in options]
+        options = [option["text"] for option in options]
     return Question(list(map(cell_text, options)), list(map(cell_text, labels)))
 
 

@@ -12,6 +12,7 @@ from promptlift.data.layouts.draft import Draft
 from promptlift.data.table import is_blank, spread
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
+from promptlift.grading.values import as_list
 from promptlift.text import occurs
 
 IMAGE_MARK = "<image>"
@@ -83,7 +84,7 @@ def _turns(cell: Any, column: str) -> Turns:
 
 def _attach(images: Any, turns: Turns) -> None:
     """Put a row's images into the user's turns: where `<image>` stands, as in LLaVA, or first."""
-    given = images if isinstance(images := unpacked(images), list) else [images]
+    given = as_list(unpacked(images))
     waiting = [{"type": "image", "image": image} for image in given if not is_blank(image)]
     turns[:] = chat.as_messages(turns)
     asked = [turn for turn in turns if turn["role"] == "user"]
@@ -97,7 +98,7 @@ def _attach(images: Any, turns: Turns) -> None:
                 turn["content"] += [text.strip()] if text.strip() else []
     if waiting and asked:
         content = asked[0]["content"]
-        asked[0]["content"] = waiting + (content if isinstance(content, list) else [content])
+        asked[0]["content"] = waiting + as_list(content)
 
 
 def _gives_away(examples: list[Example], name: str) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 
 from promptlift.data import names
+from promptlift.data.cells import THOUSANDS
 from promptlift.data.doubts import AmbiguousData, Choice
-from promptlift.data.example import Example
+from promptlift.data.example import Example, label_order
 from promptlift.data.inputs import cell_text
 from promptlift.data.layouts.draft import Draft
 
 SEPARATORS = "|;,"
 LABEL = re.compile(r"\w[\w &/+#.:'’()-]{0,59}")
-THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 LIST_GRADERS = ("label_set", "any_answer")
 
 
@@ -36,7 +36,7 @@ def read_label_sets(draft: Draft) -> None:
     if is_label_set:
         labels = {label for row in rows for label in row.expected}
         draft.hints.graders = ["label_set"]
-        draft.hints.labels = sorted(labels, key=lambda text: (text.isdigit() * len(text), text))
+        draft.hints.labels = sorted(labels, key=label_order)
     if separator:
         draft.notes.append(f"Layout: a gold cell is a list, with {separator!r} between its items.")
 

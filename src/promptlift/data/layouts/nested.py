@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from promptlift.data.table import Record, Table, collect
+from promptlift.data.table import Record, Table, table_of
 from promptlift.errors import PromptliftError
 
 
@@ -12,9 +12,9 @@ def flatten(table: Table) -> Table:
     try:
         if _holds(first.get("paragraphs"), "qas") or _holds(first.get("qas"), "question"):
             questions = (question for _, row in table.rows for question in _questions(row))
-            return collect(enumerate(questions, 1), is_json=True)
+            return table_of(enumerate(questions, 1), is_json=True)
         if isinstance(stem := first.get("question"), dict) and stem.keys() >= {"stem", "choices"}:
-            return collect(((line, _with_stem(row)) for line, row in table.rows), is_json=True)
+            return table_of(((line, _with_stem(row)) for line, row in table.rows), is_json=True)
     except (LookupError, TypeError, AttributeError):
         raise PromptliftError(
             "its questions are not all nested like the first. Give each the same fields."

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from promptlift.grading.base import Score, any_gold, built_in
+from promptlift.grading.final_number import offered_numbers
 from promptlift.grading.graders.fields import NO_JSON, differences
 from promptlift.grading.jsontext import MISSING, parse_json
 from promptlift.grading.labels import label_key, label_set_given, labels_given, listed_as
-from promptlift.grading.numerals import lone_number, offered_numbers
+from promptlift.grading.numerals import lone_number
 from promptlift.grading.phrases import phrase_key, phrases_given, same_phrase
 from promptlift.grading.reading import ParsedReply, answer_field
 from promptlift.grading.values import Ordered, as_list, canonical, canonical_text, is_number, items

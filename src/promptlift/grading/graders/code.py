@@ -19,15 +19,13 @@ _CONTAINERS = ast.Module | ast.Expr | ast.List | ast.Tuple | ast.Set | ast.Dict 
 _BARE = _CONTAINERS | ast.Name | ast.Constant | ast.Load | ast.USub | ast.UAdd
 _PARSING = threading.Lock()  # Before Python 3.13, threads corrupt the parser's depth count.
 
-warnings.filterwarnings("ignore", module="<reply>")
-
 
 def parse_python(code: str) -> ast.Module | str:
     """The code's tree, or why it has none."""
     if len(code) > MAX_CODE_CHARS:
         return f"it is longer than {MAX_CODE_CHARS:,} characters"
     try:
-        with _PARSING:
+        with _PARSING, warnings.catch_warnings(action="ignore"):  # As of a stray backslash.
             return ast.parse(code, "<reply>")
     except SyntaxError as error:
         return f"{clip(error.msg, 160)} on line {error.lineno or 1}"

@@ -81,10 +81,8 @@ def grounding_overlap(
     evidence = input if evidence is None else evidence
     if evidence is None:
         return None
-    should_abstain, abstains = (
-        _is_abstention(canonical_text(expected)),
-        _is_abstention(reply.answer),
-    )
+    should_abstain = _is_abstention(canonical_text(expected))
+    abstains = _is_abstention(reply.answer)
     if should_abstain and abstains:
         return Score(1.0, "Rightly says that the evidence is insufficient.")
     if should_abstain:

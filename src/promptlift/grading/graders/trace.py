@@ -6,14 +6,13 @@ from typing import Any
 
 from promptlift.grading.base import MARK, Grader, Score, built_in
 from promptlift.grading.graders.answers import label_accuracy, numeric_close
+from promptlift.grading.graders.calls import Call
 from promptlift.grading.graders.fields import field_f1
 from promptlift.grading.numerals import parse_number
 from promptlift.grading.reading import ParsedReply
 from promptlift.grading.values import canonical_text, items
 from promptlift.phrasing import clip, listing, listings
 from promptlift.text import fold
-
-Call = dict[str, Any]
 
 
 @built_in(kind="support")

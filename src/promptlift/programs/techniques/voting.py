@@ -3,6 +3,7 @@
 import re
 
 from promptlift.grading import parse_number, read_answer
+from promptlift.grouping import grouped
 from promptlift.programs.techniques.module import Step, Technique
 from promptlift.programs.techniques.notes import affirms
 
@@ -25,10 +26,8 @@ class Vote(Technique):
 
     def tally(self, samples: list[str], input: str) -> dict[str, int]:
         """The votes for each readable answer, under the first sample that gives it."""
-        alike: dict[str | None, list[str]] = {}
-        for sample in samples:
-            answer = read_answer(sample, self.attempt.headline, self.attempt.grader_options, input)
-            alike.setdefault(answer, []).append(sample)
+        headline, options = self.attempt.headline, self.attempt.grader_options
+        alike = grouped((read_answer(each, headline, options, input), each) for each in samples)
         return {same[0]: len(same) for answer, same in alike.items() if answer is not None}
 
     def choose(self, candidates: list[str], input: str) -> str:

@@ -7,6 +7,7 @@ from promptlift.grids.cell import Cell
 from promptlift.grids.grid import Grid
 from promptlift.grids.pooling import Pool, PooledArm, at_full_budget
 from promptlift.grids.results import Results
+from promptlift.grouping import grouped
 from promptlift.measure.statistics import Estimate
 from promptlift.options import LIFTED_BUDGET, Job
 from promptlift.report import boards
@@ -45,13 +46,13 @@ def grid_report(grid: Grid, results: Results) -> Document:
     if results.suite:
         add_suite(page, results, file.groups)
     compared = [pool for pool in at_full_budget(results.pools) if len(pool.arms) > 1]
-    for model, pools in grouped(compared, lambda pool: pool.model).items():
+    for model, pools in grouped((pool.model, pool) for pool in compared).items():
         add_summary(page, model_name(model), pools, file.focus)
     if results.boards:
         add_boards(page, results)
-    for test, own in grouped(results.pools, lambda pool: pool.test).items():
+    for test, own in grouped((pool.test, pool) for pool in results.pools).items():
         page.heading(test)
-        for pools in grouped(own, lambda pool: pool.model).values():
+        for pools in grouped((pool.model, pool) for pool in own).values():
             add_dataset(page, pools)
         page.table(["Provenance", ""], provenance_of(own))
     page.prose(f"{SIGNATURE} {grid.path.name}")
@@ -71,13 +72,6 @@ def budget_of(job: Job) -> str:
     ]
     named = " or ".join(limit for limit in limits if isinstance(limit, str)) or f"{job.budget:,}"
     return f", budget {named}" if job.kind == "optimize" else ""
-
-
-def grouped(pools: Iterable[Pool], key: Callable[[Pool], str]) -> dict[str, list[Pool]]:
-    groups: dict[str, list[Pool]] = {}
-    for pool in pools:
-        groups.setdefault(key(pool), []).append(pool)
-    return groups
 
 
 def add_suite(page: Document, results: Results, groups: dict[str, list[str]]) -> None:

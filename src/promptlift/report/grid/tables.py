@@ -8,7 +8,7 @@ from typing import TypeVar
 from promptlift.grids.pooling import Pool, PooledArm, mean_over_sets
 from promptlift.grids.results import SuiteEntry
 from promptlift.measure.statistics import Estimate
-from promptlift.report.wording import ABSENT, interval, model_name, wording_effect
+from promptlift.report.wording import ABSENT, filled_columns, interval, model_name, wording_effect
 
 Row = TypeVar("Row")
 Table = tuple[list[str], list[list[object]]]
@@ -17,10 +17,9 @@ Table = tuple[list[str], list[list[object]]]
 def table(
     rows: Mapping[str, Row], first: str, columns: Mapping[str, Callable[[Row], object]]
 ) -> Table:
-    """A column with nothing in it is left out."""
-    cells = {name: [cell(row) for row in rows.values()] for name, cell in columns.items()}
-    kept = {name: column for name, column in cells.items() if set(column) != {ABSENT}}
-    return [first, *kept], [list(row) for row in zip(rows, *kept.values(), strict=True)]
+    """With each row's name in a first column."""
+    headers, lines = filled_columns(list(rows.values()), columns)
+    return [first, *headers], [[name, *line] for name, line in zip(rows, lines, strict=True)]
 
 
 def whole(value: float) -> str:

@@ -10,6 +10,7 @@ from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.data.images import ImageReader
 from promptlift.errors import PromptliftError
+from promptlift.grading.values import as_list
 from promptlift.history.pairing import RowAnswers
 from promptlift.models import Message
 from promptlift.models.failures import parse_json
@@ -76,8 +77,7 @@ def input_gist(example: Example) -> str:
 
 def tool_calls(value: Any) -> list[dict[str, Any]]:
     """The calls that a gold or a reply consists of, if it does."""
-    value = parse_json(value) if isinstance(value, str) else value
-    calls = value if isinstance(value, list) else [value]
+    calls = as_list(parse_json(value) if isinstance(value, str) else value)
     are_calls = (isinstance(each, dict) and each.keys() == {"name", "arguments"} for each in calls)
     return calls if all(are_calls) else []
 
