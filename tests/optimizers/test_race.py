@@ -142,6 +142,20 @@ def test_it_writes_rules_from_the_graders_reasons_and_quotes_them(tmp_path, serv
     assert not run.arm("race").search.removed
 
 
+def test_one_rule_after_another_is_learnt_from_the_rows_that_need_it(tmp_path, serve):
+    rows = [{"input": f"{kind} {n}", "expected": f"{n}{kind}"} for kind in "abc" for n in range(60)]
+
+    def knows_what_it_is_told(body):
+        first, last = body["messages"][0]["content"], body["messages"][-1]["content"]
+        if asked := re.fullmatch(r"(\w) (\d+)", last):
+            return asked[2] + asked[1] * (f"Mind {asked[1]}." in first)
+        failed = re.search(r"Input: (\w)", first)
+        return f"Mind {failed[1]}." if failed else ""
+
+    found = race(write_rows(tmp_path, rows), serve(knows_what_it_is_told), demos=False).arm("race")
+    assert (found.quality.value, len(found.search.changes)) == (1, 3)
+
+
 def test_it_describes_the_fields_of_an_answer(tmp_path, serve):
     rows = [
         {"input": f"order {n} to town{n}", "expected": {"ref": f"R-{n}", "city": f"town{n}"}}

@@ -1,9 +1,9 @@
 """Has the proposer tell apart the pairs of labels that the model confuses."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
-from promptlift.data import Example
+from promptlift.data import Dataset, Example
 from promptlift.optimizers.descriptions import bullets, sentences, texts_by_label
 from promptlift.optimizers.rewriting import Failure
 from promptlift.optimizers.search import Search
@@ -25,27 +25,25 @@ that sentence only."""
 Pair = tuple[str, str]
 
 
-def confused_pairs(failed: Sequence[Failure], labels: Sequence[str], search: Search) -> list[Pair]:
-    """The most frequent first."""
-    mistakes = ((search.train.label_of(row) or "", outcome.answer) for row, outcome in failed)
-    pairs = Counter((min(pair), max(pair)) for pair in mistakes if len({*pair} & {*labels}) == 2)
-    return [pair for pair, _ in pairs.most_common()]
+def confusions(
+    failed: Sequence[Failure], done: Collection[Pair], dataset: Dataset
+) -> dict[Pair, list[Failure]]:
+    """The pairs that are mixed up most, but for those that are `done`, with their failures."""
+    labels, by_pair = set(map(dataset.label_of, dataset)), defaultdict(list)
+    for row, outcome in failed:
+        one, other = sorted([dataset.label_of(row) or "", outcome.answer])
+        if one != other and {one, other} <= labels and (one, other) not in done:
+            by_pair[one, other].append((row, outcome))
+    return dict(sorted(by_pair.items(), key=lambda each: -len(each[1]))[:MOST_PAIRS])
 
 
-def contrast(
-    failed: Sequence[Failure], rows: Sequence[Example], done: set[Pair], search: Search
-) -> tuple[list[Pair], str]:
-    """The pairs that are not yet `done`, and a line about each."""
-    # The rows that were misread come first, as they lie nearest to the other label.
-    texts = texts_by_label([*(row for row, _ in failed), *rows], search.train)
-    pairs = [pair for pair in confused_pairs(failed, list(texts), search) if pair not in done]
-    requests = [
-        CONTRAST.format(
-            one=one,
-            other=other,
-            of_one=bullets(texts[one], SHOWN),
-            of_other=bullets(texts[other], SHOWN),
-        )
-        for one, other in pairs[:MOST_PAIRS]
-    ]
-    return pairs[:MOST_PAIRS], "\n".join(filter(None, sentences(requests, search)))
+def contrast(pairs: Mapping[Pair, list[Failure]], rows: Sequence[Example], search: Search) -> str:
+    """A line about each pair."""
+
+    def request(one: str, other: str) -> str:
+        # The rows that were misread come first, as they lie nearest to the other label.
+        texts = texts_by_label([*(row for row, _ in pairs[one, other]), *rows], search.train)
+        of_one, of_other = (bullets(texts.get(label, ()), SHOWN) for label in (one, other))
+        return CONTRAST.format(one=one, other=other, of_one=of_one, of_other=of_other)
+
+    return "\n".join(filter(None, sentences([request(*pair) for pair in pairs], search)))

@@ -1,5 +1,6 @@
 """Tries one change at a time against the best program so far, on the same train rows."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from promptlift.data import Example
@@ -23,6 +24,8 @@ class Candidate(NamedTuple):
     """Whether such a change usually helps. Any other must lead by more than noise."""
     lesson: str = ""
     """What it adds to an instruction, if that is short enough to quote."""
+    mends: Sequence[Failure] = ()
+    """The failures that it was made from."""
 
 
 class Contest:
@@ -44,30 +47,31 @@ class Contest:
 
     def challenge(self, candidate: Candidate) -> bool:
         """Whether it becomes the leader."""
-        what, program, is_likely, lesson = candidate
-        needed = LIKELY_LEAD if is_likely else self.search.settings["lead_needed"]
         try:
-            lead = self.lasting_lead(program, needed)
+            lead = self.lasting_lead(candidate)
         except BudgetSpent:
-            if is_likely:
+            if candidate.is_likely:
                 self.take_untested(candidate)
             raise
         if not lead:
-            self.dropped.append(what)
+            self.dropped.append(candidate.what)
             return False
-        what += f': "{clip(lesson, 300)}"' if lesson else ""
+        what = candidate.what + f': "{clip(candidate.lesson, 300)}"' * bool(candidate.lesson)
         self.search.log.changes.append(Change(what=what, train_gain=lead.gain, rows=lead.rows))
-        self.leader = program
+        self.leader = candidate.program
         return True
 
-    def lasting_lead(self, program: AnyProgram, needed: float) -> metrics.Lead | None:
-        """Its lead, if that stays above so many standard errors, or it gets every row right.
+    def lasting_lead(self, candidate: Candidate) -> metrics.Lead | None:
+        """Its lead, if that stays large enough or it gets every row right.
 
-        The leader's worst rows go first. A program that lacks the lead there will not gain it on
-        the rest, so most that fail take only a few calls.
+        The rows that it should mend go first, then the leader's worst. If it lacks the lead there,
+        it will not gain it on the rest, so most candidates that fail take only a few calls.
         """
-        ranked = sorted(zip(self.rows, self.outcomes, strict=True), key=lambda at: at[1].quality)
-        rows, theirs = [row for row, _ in ranked], [outcome for _, outcome in ranked]
+        program, aims = candidate.program, {row.id for row, _ in candidate.mends}
+        needed = LIKELY_LEAD if candidate.is_likely else self.search.settings["lead_needed"]
+        known = self.search.known(self.leader)
+        rows = sorted(self.rows, key=lambda row: (row.id not in aims, known[row.id].quality))
+        theirs = [known[row.id] for row in rows]
         self.search.require(len(rows) * self.search.calls_per_row(program))
         # Only a mean can be judged by a part of the rows.
         is_mean = metrics.Metric.of(self.search.train.task).is_mean

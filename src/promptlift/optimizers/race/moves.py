@@ -7,7 +7,7 @@ from typing import Any
 
 from promptlift.data import Example
 from promptlift.optimizers.descriptions import describe_gold, describe_values, subject_of
-from promptlift.optimizers.race.confusions import Pair, contrast
+from promptlift.optimizers.race.confusions import Pair, confusions, contrast
 from promptlift.optimizers.race.contest import Candidate, Contest
 from promptlift.optimizers.race.demos import ModuleDemos, PromptDemos
 from promptlift.optimizers.race.techniques import techniques
@@ -37,12 +37,11 @@ class Moves:
             for candidate in islice(candidates, 1):
                 if candidate.is_likely:
                     self.contest.take_untested(candidate)
-        return "The train rows or the budget did not suffice for a test."
+        return "The budget was too small for a test."
 
     def test_all(self) -> str:
         """Returns why it stopped."""
-        steps = chain(self.openings(), [self.technique(), self.more_demos()])
-        for candidates in steps:
+        for candidates in [*self.openings(), self.technique(), self.more_demos()]:
             self.keep_first(candidates)
         self.learn_from_errors()
         return self.why_stopped()
@@ -85,14 +84,16 @@ class Moves:
             yield from (each for each in candidates if each.program != self.leader)
 
     def descriptions(self) -> Iterator[Candidate]:
+        # Demos show what a field holds, but too few of them to show every label.
+        is_likely = bool(self.search.train.task.labels) or not self.leader.demo_values
+        if not (is_likely or self.contest.rows):
+            return
         earlier = [name for name in self.leader.instructions if name != self.leader.last_stage]
         texts = {n: describe_values(self.demos.outputs_of(n), self.search) for n in earlier}
         program = told(self.leader, describe_gold(self.rows, self.search))
         for name, text in texts.items():
             program = told(program, text, name)
         if program != self.leader:
-            # Demos show what a field holds, but too few of them to show every label.
-            is_likely = bool(self.search.train.task.labels) or not self.leader.demo_values
             subject = "each predictor's output" if any(texts.values()) else subject_of(self.search)
             yield Candidate(f"a description of {subject}", program, is_likely)
 
@@ -102,11 +103,12 @@ class Moves:
             yield from (each for each in candidates if self.search.make_room(each.program))
 
     def contrasts(self) -> Iterator[Candidate]:
-        pairs, text = contrast(self.contest.failures, self.rows, self.contrasted, self.search)
+        pairs = confusions(self.contest.failures, self.contrasted, self.search.train)
         self.contrasted.update(pairs)
-        if text:
-            named = ", ".join(f"{one} from {other}" for one, other in pairs)
-            yield Candidate(f"how to tell {named}", told(self.leader, text), lesson=text)
+        if text := contrast(pairs, self.rows, self.search):
+            what = "how to tell " + ", ".join(f"{one} from {other}" for one, other in pairs)
+            failed = list(chain.from_iterable(pairs.values()))
+            yield Candidate(what, told(self.leader, text), lesson=text, mends=failed)
 
     def rules(self, name: str) -> Iterator[Candidate]:
         failed = self.contest.failures
@@ -114,4 +116,4 @@ class Moves:
         if text := new_rules(self.leader, name, shown, self.search):
             where = f" for `{name}`" * (len(self.leader.instructions) > 1)
             program = told(self.leader, text, name)
-            yield Candidate(f"rules from its mistakes{where}", program, lesson=text)
+            yield Candidate(f"rules from its mistakes{where}", program, lesson=text, mends=shown)

@@ -18,7 +18,7 @@ def techniques(leader: Program, failed: list[Failure], search: Search) -> Iterat
     """A user's own prompt is left in its form, since their code reads its replies."""
     stage = leader.answering
     is_plain = leader.technique == "direct" and stage.gives == "answer" and not stage.calls_tools
-    if not (search.demos and is_plain and failed) or stage.demos:
+    if not (search.demos and is_plain and failed):
         return
     if not shows_reasoning(failed, search.train):
         yield Candidate("reasoning before the answer", with_reasoning(leader))
@@ -33,9 +33,10 @@ def shows_reasoning(failed: list[Failure], dataset: Dataset) -> bool:
 
 
 def with_reasoning(program: Program) -> Program:
+    """Its demos go, as they would show bare answers."""
     form = format_request(bool(program.answer_schema), program.reasoning_key)
     program = told(program, f"Work it out step by step. {form}")
-    stage = program.answering.model_copy(update={"gives": "reasoned answer"})
+    stage = program.answering.model_copy(update={"gives": "reasoned answer"}).showing([])
     return program.with_stage(program.last_stage, stage)
 
 
