@@ -1,7 +1,9 @@
 """Experiment files, on scripted models whose scores are known."""
 
+from functools import partial
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from grids import experiment_file
 from markdown_it import MarkdownIt
@@ -194,9 +196,12 @@ def test_a_suite_score_equals_one_worked_out_by_hand(tmp_path, serve):
     # For a: one = sqrt(0.5 * 1) and two = sqrt(1 * 0.01). For b: one = sqrt(0.01 * 1), two = 0.01.
     assert (a.model, a.score.value) == ("a", pytest.approx(0.265915, abs=1e-6))
     assert (b.model, b.score.value) == ("b", pytest.approx(0.031623, abs=1e-6))
-    # Only `half` varies: 20 of its 40 rows, so from 14 to 26 in 95% of resamples.
-    ends = [(right / 40) ** 0.25 * 0.1**0.5 for right in (14, 26)]
-    assert [a.score.low, a.score.high] == pytest.approx(ends, abs=0.005)
+    # With one more row that fails, or passes, each of the four shares has a beta distribution.
+    beta = partial(np.random.default_rng(0).beta, size=100_000)
+    lower = beta(20, 21) * beta(40, 1) * beta(20, 1) * 0.01
+    upper = beta(21, 20) * np.maximum(beta(1, 20), 0.01)
+    ends = [np.quantile(lower, 0.025) ** 0.25, np.quantile(upper, 0.975) ** 0.25]
+    assert [a.score.low, a.score.high] == pytest.approx(ends, abs=0.015)
     assert "| half | 1 | a | baseline | 0.500 " in done.report.read_text()
 
 
