@@ -25,11 +25,9 @@ class ArrayIndex:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.size = len(texts)
-        documents = [np.unique(gram_codes(text), return_counts=True) for text in texts]
-        every = np.concatenate([np.empty(0, np.uint64), *(codes for codes, _ in documents)])
-        self.codes, self.spread = np.unique(every, return_counts=True)
+        documents = deque(map(counted_grams, texts))
+        self.codes, self.spread = tally([codes for codes, _ in documents])
         """Each gram, and how many texts hold it."""
-        del every
         rarities = [math.log((self.size + 1) / count) for count in range(1, self.size + 1)]
         self.rarity = np.array(rarities)[self.spread - 1]
 
@@ -41,8 +39,8 @@ class ArrayIndex:
         self.rows = np.cumsum(self.is_common) - 1
         self.matrix = np.zeros((self.is_common.sum(), self.size), np.float32)
         free = self.starts.copy()
-        for position, document in enumerate(documents):
-            grams, weights = self._weigh(*document)
+        for position in range(self.size):
+            grams, weights = self._weigh(*documents.popleft())
             weights /= math.hypot(*weights.tolist())
             self.holders[free[grams]], self.weights[free[grams]] = position, weights
             free[grams] += 1
@@ -66,7 +64,7 @@ class ArrayIndex:
         yield from map(int, ranking[len(leaders) :])
 
     def _find_clear_leaders(self, text: str) -> np.ndarray:
-        grams, weights = self._weigh(*np.unique(gram_codes(text), return_counts=True))
+        grams, weights = self._weigh(*counted_grams(text))
         common = self.is_common[grams]
         similarity = self._sums(grams[~common], weights[~common])
         rows, factors = self.rows[grams[common]], weights[common].astype(np.float32)
@@ -113,6 +111,19 @@ def gram_codes(text: str) -> np.ndarray:
     for at in (1, 2, 3):
         runs.append(runs[-1][:-1] * MIXER + letters[at:])
     return np.concatenate(runs[1:])
+
+
+def counted_grams(text: str) -> tuple[np.ndarray, np.ndarray]:
+    codes, counts = np.unique(gram_codes(text), return_counts=True)
+    return codes, counts.astype(np.int32)
+
+
+def tally(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with counts, which would copy them all once more."""
+    every = np.concatenate([np.empty(0, np.uint64), *arrays])
+    every.sort()
+    starts = np.flatnonzero(np.r_[len(every) > 0, every[1:] != every[:-1]])
+    return every[starts], np.diff(starts, append=len(every))
 
 
 @lru_cache(maxsize=32)

@@ -3,6 +3,7 @@
 import json
 import threading
 from dataclasses import fields
+from hashlib import blake2b
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -13,7 +14,9 @@ from promptlift.models.call import Message
 from promptlift.programs.attempt import written
 from promptlift.records.store import ROW_TABLES, Store
 
-BATCH = 1000
+BATCH, BATCH_CHARACTERS = 1000, 2**22
+LONG = 1000
+"""A longer message is remembered by its digest."""
 EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.init]
 to_json = json.JSONEncoder(
     default=lambda value: to_jsonable_python(value, fallback=str, bytes_mode="base64")
@@ -31,11 +34,12 @@ class Recorder:
 
     def __init__(self, store: Store, run_id: str, examples: list[Example]) -> None:
         self.store, self.run_id = store, run_id
-        self.numbers: dict[tuple[str, str] | str, int] = {}
+        self.numbers: dict[object, int] = {}
+        self.characters = 0
         self.messages: list[tuple[Any, ...]] = []
         self.outcomes: list[tuple[Any, ...]] = []
         self.lock = threading.Lock()
-        rows = [(run_id, position, stored(row)) for position, row in enumerate(examples)]
+        rows = ((run_id, position, stored(row)) for position, row in enumerate(examples))
         store.write(
             *((f"DELETE FROM {table} WHERE run = ?", [(run_id,)]) for table in ROW_TABLES),
             ("INSERT INTO examples VALUES (?, ?, ?)", rows),
@@ -64,7 +68,7 @@ class Recorder:
             key = (self.run_id, arm, position, repeat)
             answer = json.dumps(outcome.answer)
             self.outcomes.append((*key, outcome.quality, answer, outcome.error, json.dumps(record)))
-            if len(self.outcomes) >= BATCH:
+            if len(self.outcomes) >= BATCH or self.characters >= BATCH_CHARACTERS:
                 self._write()
 
     def flush(self) -> None:
@@ -73,12 +77,18 @@ class Recorder:
 
     def _number(self, message: Message) -> int:
         is_plain = len(message) == 2 and isinstance(message["content"], str)
-        key = (message["role"], message["content"]) if is_plain else json.dumps(message)
+        role, text = (
+            (message["role"], message["content"]) if is_plain else ("", json.dumps(message))
+        )
+        key = (
+            role,
+            blake2b(text.encode(errors="surrogatepass")).digest() if len(text) > LONG else text,
+        )
         if key not in self.numbers:
             self.numbers[key] = len(self.numbers)
-            self.messages.append(
-                (self.run_id, self.numbers[key], json.dumps(key) if is_plain else key)
-            )
+            record = json.dumps([role, text]) if is_plain else text
+            self.messages.append((self.run_id, self.numbers[key], record))
+            self.characters += len(record)
         return self.numbers[key]
 
     def _write(self) -> None:
@@ -86,4 +96,4 @@ class Recorder:
             ("INSERT INTO messages VALUES (?, ?, ?)", self.messages),
             ("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self.outcomes),
         )
-        self.messages, self.outcomes = [], []
+        self.messages, self.outcomes, self.characters = [], [], 0

@@ -3,7 +3,7 @@
 import copy
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -71,7 +71,7 @@ class Store:
             self._private[run_id] = any(self.db.execute(query, (run_id,)).fetchone() or ())
         return self._private[run_id] and not self.reveal
 
-    def write(self, *statements: tuple[str, list[tuple[Any, ...]]]) -> None:
+    def write(self, *statements: tuple[str, Iterable[tuple[Any, ...]]]) -> None:
         """Run the statements on their rows, all or none."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
