@@ -61,7 +61,7 @@ def reply(request: dict[str, Any], schema: dict[str, Any] | None, has_system: bo
     prompt = str(request["messages"]) if "messages" in request else str(request["contents"])
     label = task.answer(prompt)
     if schema:
-        verdict = "pass" if f"<reference>{label}" in prompt else "fail"
+        verdict = "pass" if re.search(rf"<reference>(\\n)?{label}", prompt) else "fail"
         known = {"label": label, "answer": {"label": label}, "verdict": verdict}
         fields = schema["properties"]
         names = [*fields, "remark"] if request.get("model") == task.WORDY else fields
