@@ -5,8 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import wraps
 from hashlib import sha256
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
+from promptlift.errors import PromptliftError
+from promptlift.grading.compiled import validator
+from promptlift.grading.values import in_nfc
 from promptlift.models.call import Reply, Request
 
 T = TypeVar("T")
@@ -53,9 +56,9 @@ def breaks_schema(reply: Reply, request: Request) -> bool:
     """Whether no server that enforced the request's schema could have written this reply."""
     if not request.schema or reply.finish != "stop" or reply.unconstrained or reply.tool_calls:
         return False
-    validator = _validator(request.schema)
+    compiled = _validator(request.schema)
     try:
-        return validator is not None and not validator.is_valid(json.loads(reply.text))
+        return compiled is not None and not compiled.is_valid(in_nfc(json.loads(reply.text)))
     except (ValueError, RecursionError):
         return True
 
@@ -95,13 +98,7 @@ def _allows_strict(schema: Any) -> bool:
 
 @once_per_schema
 def _validator(schema: dict[str, Any]) -> Any:
-    import jsonschema_rs
-
     try:
-        return jsonschema_rs.validator_for(schema, retriever=_no_fetch, validate_formats=False)
-    except (ValueError, jsonschema_rs.ReferencingError):
+        return validator(schema)
+    except PromptliftError:
         return None
-
-
-def _no_fetch(uri: str) -> NoReturn:
-    raise ValueError(uri)
