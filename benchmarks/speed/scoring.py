@@ -47,20 +47,21 @@ def peers(bench: Bench, slow_peers: dict[str, Tool]) -> None:
 
 
 def hosted(bench: Bench) -> None:
-    def row(model: str, rows: int) -> Row:
+    counts = bench.rows(2000), 10
+
+    def cells(model: str, rows: int) -> Row:
         tools = {
             tool.__name__: lambda tool=tool: tool(Trial.fresh(bench, rows), model=model)
             for tool in (Trial.promptlift, Trial.dspy)
         }
-        ours, theirs = bench.medians(tools).values()
-        costs = [*ours.costs[:2], *theirs.costs[:2]]
-        return [f"`{model}`", f"{rows:,}", *costs, f"{theirs.wall / ours.wall:.2f}"]
+        ours, theirs = (timing.wall for timing in bench.medians(tools).values())
+        return [f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}"]
 
-    costs = [f"{tool}: {cost}" for tool in ("promptlift", "dspy.Evaluate") for cost in COSTS[:2]]
+    headers = ["{:,} rows: promptlift (s)", "dspy.Evaluate (s)", "Times as fast"]
     table(
         "Hosted models, each tool on the provider's own protocol",
-        ["Model", "Rows", *costs, "Times as fast"],
-        (row(model, rows) for model in HOSTED for rows in (bench.rows(2000), 10)),
+        ["Model", *(header.format(rows) for rows in counts for header in headers)],
+        ([f"`{name}`", *(cell for n in counts for cell in cells(name, n))] for name in HOSTED),
     )
 
 
@@ -115,12 +116,11 @@ def servers(bench: Bench) -> None:
 
 def sizes(bench: Bench) -> None:
     def rows() -> Iterator[Row]:
-        runs = [("First run", 1), ("From the cache", 1)]
-        for count, more in ((10_000, []), (100_000, [("Two repeats more", 3)])):
+        for count in (10_000, 100_000):
             trial = Trial.fresh(bench, bench.rows(count))
-            for name, repeats in runs + more:
-                timing = trial.promptlift(repeats)
-                each = f"{1000 * timing.wall / (trial.rows * repeats):.3f}"
-                yield [name, f"{trial.rows:,}", repeats, *timing.costs, each]
+            for name in ("First run", "From the cache"):
+                timing = trial.promptlift()
+                each = f"{1000 * timing.wall / trial.rows:.2f}"
+                yield [name, f"{trial.rows:,}", *timing.costs, each]
 
-    table("Size", ["Run", "Rows", "Repeats", *COSTS, "Per reply (ms)"], rows())
+    table("Size", ["Run", "Rows", *COSTS, "For each row (ms)"], rows())

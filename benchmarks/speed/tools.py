@@ -32,19 +32,19 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.file = task.rows_file(self.bench.folder, self.rows)
-        self.cached_repeats = 0
+        self.is_cached = False
         self.tally: Tally = self.server.tally()
 
-    def promptlift(self, repeats: int = 1, model: str = "instant") -> Timing:
+    def promptlift(self, model: str = "instant") -> Timing:
         command = [PROMPTLIFT, "benchmark", "--dataset", self.file, "--task", task.INSTRUCTION]
         command += ["--model", model, "--labels", ",".join(task.LABELS), "--yes", "--json"]
         command += [] if "/" in model else ["--base-url", self.server.url]
-        command += ["--repeats", repeats, "--concurrency", self.in_flight]
+        command += ["--repeats", 1, "--concurrency", self.in_flight]
         stem = model.partition("/")[0].upper()
         hosted = {f"{stem}_API_BASE": self._address(model), f"{stem}_API_KEY": "none"}
         timing = self.bench.time(command, self.home, **hosted)
         score = json.loads(timing.output)["results"][0]["quality"]["value"]
-        self._verify("promptlift", score, repeats)
+        self._verify("promptlift", score)
         return timing
 
     def dspy(self, cache: bool = False, model: str = LISTED_MODEL) -> Timing:
@@ -98,10 +98,9 @@ class Trial:
     def _arguments(self, model: str = "") -> list[object]:
         return [self.file, self._address(model), task.INSTRUCTION, self.in_flight]
 
-    def _verify(self, tool: str, score: float, repeats: int = 1) -> None:
+    def _verify(self, tool: str, score: float) -> None:
         self.tally = self.server.tally()
-        calls = self.rows * (repeats - self.cached_repeats)
-        self.cached_repeats = repeats
+        calls, self.is_cached = 0 if self.is_cached else self.rows, True
         if self.tally.answered != calls or abs(score - task.SCORE) > 1e-6:
             sys.exit(
                 f"{tool} made {self.tally.answered} calls and scored {score}, "
