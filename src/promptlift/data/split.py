@@ -19,7 +19,7 @@ SLACK = 0.05
 """How far from half the held-out share may be before the cut moves."""
 MARKS = """.,;:!?…'"“”„‘’«»*()¡¿。，、！？：；—–-"""
 _MARKS = f"[{re.escape(MARKS)}]"
-_UNMARKED = str.maketrans("", "", MARKS + " ")
+_BYTES_OF_MARKS = f"{MARKS} ".encode()
 # Marks beside a word. Those of a sum, a number or a string of symbols are part of the question.
 PUNCTUATION = lazy_pattern(
     rf"""(?={_MARKS}) (?: (?<=[^\W\d]) {_MARKS}{{1,4}}+ (?!{_MARKS}|(?<=[-.])\d)
@@ -75,8 +75,9 @@ def bare_text(example: Example) -> str:
 
 def _shared_by_near_copies(examples: list[Example], fingerprints: list[str]) -> list[str]:
     """For each row, the least fingerprint among its near-copies: its own, if it has none."""
-    # Dropping every mark is quick, and leaves few rows that need a closer look.
-    rough = [hash(_folded(example.input).translate(_UNMARKED)) for example in examples]
+    # Dropping the bytes of every mark is quick, and leaves few rows that need a closer look.
+    texts = (_folded(example.input).encode(errors="replace") for example in examples)
+    rough = [hash(text.translate(None, _BYTES_OF_MARKS)) for text in texts]
     counts = Counter(rough)
     suspects = (place for place, key in enumerate(rough) if counts[key] > 1)
     alike = grouped((digest(bare_text(examples[place])), place) for place in suspects)
