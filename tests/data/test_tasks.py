@@ -308,6 +308,18 @@ def test_one_object_may_hold_a_sequence_and_a_set(load):
     assert any("with steps in the gold's order" in line for line in dataset.inferred)
 
 
+@pytest.mark.parametrize(("ordered", "score"), [("[result]", 0), ("false", 1)])
+def test_a_task_file_says_which_lists_have_an_order(tmp_path, ordered, score):
+    rows = objects(lambda n: {"result": rotated(ACTS, n), "day": n})
+    (tmp_path / "rows.json").write_text(json.dumps(rows))
+    (task := tmp_path / "task.yaml").write_text(
+        f"rows: rows.json\ngrader_options: {{ordered: {ordered}}}"
+    )
+    dataset = load_dataset(task)
+    row = dataset.examples[0]
+    assert dataset.assess(row, json.dumps(reversed_lists(row.expected))).quality == score
+
+
 @pytest.mark.parametrize("items", [NAMES, ACTS])
 def test_an_order_that_may_be_the_answer_needs_a_choice(load, items):
     rows = objects(lambda n: {"result": rotated(items, n), "day": n})

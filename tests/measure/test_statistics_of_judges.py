@@ -103,3 +103,20 @@ def test_the_intervals_of_a_fair_judge_hold():
 def test_a_liking_for_long_replies_shows():
     random = np.random.default_rng(3)
     assert np.mean([checked(random, liking=0.4).favours_long_replies for _ in range(40)]) > 0.7
+
+
+@pytest.mark.parametrize("theirs", [range(30), range(50, 100)], ids=["within", "apart"])
+def test_a_corrected_gain_holds_where_two_runs_have_other_samples(theirs):
+    """The arms are equal, and the judge passes most wrong replies of the first."""
+    random, groups, verdicts = np.random.default_rng(0), list(map(str, range(200))), []
+
+    def arm(ease, leniency, sample):
+        right = random.random(200) < ease
+        passed = right | (random.random(200) < leniency)
+        return Judged(passed.astype(float).tolist(), {at: float(right[at]) for at in sample})
+
+    for _ in range(200):
+        ease = random.random(200)
+        found = corrected_gain(arm(ease, 0.7, range(50)), arm(ease, 0.1, theirs), groups)
+        verdicts.append(found.verdict)
+    assert verdicts.count("within noise") >= 0.95 * len(verdicts)

@@ -218,13 +218,12 @@ class Inference:
         }.get(sort, golds.FIELDS)
 
     def _ordered(self, sort: str, rows: list[Example]) -> Ordered:
-        if sort not in ("list", "object"):
-            return False
-        if "ordered" in self.given.get("grader_options", {}):
-            return self.task.grader_options["ordered"]
+        given = self.given.get("grader_options", {}).get("ordered")
         if sort == "list":
-            return gold_lists.is_ordered(rows)
-        return gold_lists.ordered_keys(rows, self.private)
+            return given or gold_lists.is_ordered(rows)
+        if sort == "object":
+            return gold_lists.ordered_keys(rows, self.private) if given is None else given
+        return False
 
     def _schema(self) -> Schema | None:
         task = self.task
