@@ -21,7 +21,7 @@ def questions(folder, count=40, **columns):
 
 
 def is_judged(body):
-    return "<reply>" in body["messages"][-1]["content"]
+    return "<reply>\n" in body["messages"][-1]["content"]
 
 
 def part(body, name):

@@ -41,6 +41,8 @@ def test_in_a_run_and_on_the_leaderboard(rows, serve, metric, figures, verdict):
     run = promptlift.compare(rows, prompt_text=["Guess.", "Look."], **options)
     assert [arm.quality.value for arm in run.results] == pytest.approx(figures)
     assert run.results[1].verdict == verdict
+    is_noted = "baseline never gives the label, so its precision counts as 0." in run.notes
+    assert is_noted == (metric == "precision:fraud")
     (board,) = promptlift.leaderboard()
     assert [place.tied for place in board.entries] == [verdict != "better"] * 2
 

@@ -156,6 +156,16 @@ def test_one_rule_after_another_is_learnt_from_the_rows_that_need_it(tmp_path, s
     assert (found.quality.value, len(found.search.changes)) == (1, 3)
 
 
+def test_the_proposer_is_shown_how_a_long_input_ends(tmp_path, serve):
+    rows = [{"input": f"{n} {'so ' * 999}{parity(n)}!", "expected": parity(n)} for n in range(60)]
+    server = serve(lambda body: label("even"))
+    race(write_rows(tmp_path, rows), server, demos=False)
+    asked = [body["messages"][0]["content"] for body in server.requests]
+    shown = [text for text in asked if "so so" in text]
+    assert len(shown) >= 5
+    assert all(re.search("(odd|even)!", text) and "so " * 999 not in text for text in shown)
+
+
 def test_it_describes_the_fields_of_an_answer(tmp_path, serve):
     rows = [
         {"input": f"order {n} to town{n}", "expected": {"ref": f"R-{n}", "city": f"town{n}"}}

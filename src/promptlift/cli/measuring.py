@@ -64,7 +64,7 @@ def announce(
     screen: "Screen", experiment: "Experiment", dry_run: bool, yes: bool, as_json: bool
 ) -> None:
     """Show what is about to run. A dry run ends here, and a large run needs the user's consent."""
-    from promptlift.report.terminal import show_setting
+    from promptlift.report.setting import show_setting
 
     show_setting(screen, experiment)
     if dry_run:

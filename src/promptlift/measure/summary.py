@@ -30,6 +30,9 @@ class LabelScores(BaseModel):
     confusion: dict[str, dict[str, int]]
     """Replies counted by gold label, then by the label given."""
 
+    def was_given(self, label: str) -> bool:
+        return any(as_label(given) == label for row in self.confusion.values() for given in row)
+
 
 class Figures(BaseModel):
     """All are absent from an arm that was not measured in full."""
@@ -105,9 +108,6 @@ def summarize(examples: Sequence[Example], rows: Sequence[Repeats], dataset: Dat
         quality_per_1k_tokens=1000 * quality.value / tokens if tokens else None,
         unconstrained=any(outcome.unconstrained for outcome in outcomes),
     )
-
-
-collect = grouped
 
 
 def agreement(repeats: Repeats) -> float:

@@ -1,13 +1,14 @@
 """Has the proposer read the train rows, and describe each label or field in one sentence."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from promptlift.data import Dataset, Example
 from promptlift.data.example import as_text
 from promptlift.grading.values import as_list
-from promptlift.optimizers.rewriting import without_placeholders
+from promptlift.grouping import grouped
+from promptlift.optimizers.rewriting import both_ends, without_placeholders
 from promptlift.optimizers.search import Search
 from promptlift.phrasing import clip
 
@@ -85,23 +86,21 @@ def sentences(requests: Sequence[str], search: Search) -> list[str]:
 
 def bullets(texts: Iterable[str], count: int) -> str:
     distinct = list(dict.fromkeys(texts))[:count]
-    return "\n".join(f"- {clip(text, SHOWN_CHARACTERS)}" for text in distinct)
+    return "\n".join(
+        f"- {both_ends(' '.join(text.split()), SHOWN_CHARACTERS)}" for text in distinct
+    )
 
 
 def texts_by_label(rows: Sequence[Example], dataset: Dataset) -> Samples:
-    texts = defaultdict(list)
-    for row in rows if dataset.task.labels else ():
-        labels = row.expected if isinstance(row.expected, list) else [dataset.label_of(row)]
-        for label in labels if row.expected is not None else ():
-            texts[str(label)].append(row.input)
-    return texts
+    def labels_of(row: Example) -> list[Any]:
+        return row.expected if isinstance(row.expected, list) else [dataset.label_of(row)]
+
+    labelled = (row for row in rows if row.expected is not None)
+    return grouped((str(label), row.input) for row in labelled for label in labels_of(row))
 
 
 def values_by_field(rows: Sequence[Example], dataset: Dataset) -> Samples:
-    values = defaultdict(list)
-    for row in rows:
-        gold = {"answer": row.expected} if dataset.expects == "phrase" else row.expected
-        for field, own in gold.items() if isinstance(gold, dict) else ():
-            for value in filter(None, as_list(own)):
-                values[field].append(as_text(value))
-    return values
+    is_short = dataset.expects == "phrase"
+    golds = ({"answer": row.expected} if is_short else row.expected for row in rows)
+    fields = (field for gold in golds if isinstance(gold, dict) for field in gold.items())
+    return grouped((name, as_text(x)) for name, values in fields for x in as_list(values) if x)

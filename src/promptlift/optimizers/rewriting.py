@@ -79,12 +79,17 @@ def changed(name: str, search: Search) -> str:
 
 def case(name: str, row: Example, outcome: Outcome) -> str:
     step = next((fields for own, fields in outcome.demos if own == name), None)
-    seen = "".join(f"\n  {key}: {str(value)[:EXCERPT]}" for key, value in (step or {}).items())
+    seen = "".join(f"\n  {key}: {both_ends(str(value))}" for key, value in (step or {}).items())
     return (
-        f"Input: {row.input[:EXCERPT]}\n"
+        f"Input: {both_ends(row.input)}\n"
         + f"This step of the program:{seen}\n" * bool(seen)
-        + f"Reply: {outcome.output[:EXCERPT]}\nFault: {outcome.reason}"
+        + f"Reply: {both_ends(outcome.output)}\nFault: {outcome.reason}"
     )
+
+
+def both_ends(text: str, limit: int = EXCERPT) -> str:
+    """A long text less its middle, since a question or a result often comes last."""
+    return text if len(text) <= limit else f"{text[: limit // 2]} … {text[-limit // 2 :]}"
 
 
 def told(program: AProgram, text: str, name: str | None = None) -> AProgram:

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from promptlift.data import Dataset, Example
 from promptlift.grading import ParsedReply
+from promptlift.grouping import grouped
 from promptlift.measure import metrics
 from promptlift.measure.outcome import Outcome
 from promptlift.measure.runner import Runner
@@ -260,9 +261,7 @@ class Search:
         )
 
     def shuffled_groups(self) -> list[list[Example]]:
-        groups: dict[str, list[Example]] = {}
-        for row in self.train:
-            groups.setdefault(row.group, []).append(row)
+        groups = grouped((row.group, row) for row in self.train)
         return self.random.sample(list(groups.values()), len(groups))
 
     def cut(self, size: int) -> tuple[list[Example], list[Example]]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from promptlift.data import Dataset, Example
 from promptlift.data.example import digest, sorted_json
 from promptlift.grading import items
+from promptlift.grouping import grouped
 from promptlift.measure.comparable import Conditions, obstacle
-from promptlift.measure.metrics import Metric, counts_of
+from promptlift.measure.metrics import PRECISION, Metric, counts_of
 from promptlift.measure.statistics import Comparison, compare, estimate
-from promptlift.measure.summary import Repeats, collect
+from promptlift.measure.summary import Repeats
 from promptlift.phrasing import counted
 from promptlift.records import savings
 from promptlift.records.run import Arm, Run
@@ -207,7 +208,7 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
     if refused := sum(arm.error_kinds.get("refused", 0) for arm in run.results):
         replies = counted(refused, "reply was a refusal", "replies were refusals")
         yield f"{replies}, by the model or its filter, and scored 0. `runs show` has the rows."
-    unlike = collect((why, arm.name) for arm in run.results if (why := obstacle_in(run, arm)))
+    unlike = grouped((why, arm.name) for arm in run.results if (why := obstacle_in(run, arm)))
     for why, names in unlike.items():
         yield f"No verdict for {', '.join(names)}: {why}."
     if any(arm.unconstrained for arm in run.results):
@@ -223,7 +224,11 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
         )
     if run.job.paraphrases and (own := [arm.name for arm in run.results if not arm.wording]):
         yield f"{', '.join(own)} rewrote the instruction, so no paraphrase could take its place."
-    constant = run.constant_score if Metric.of(dataset.task).is_mean else None
+    metric = Metric.of(dataset.task)
+    for arm in run.results if metric.kind == PRECISION else ():
+        if arm.labels and not arm.labels.was_given(metric.label):
+            yield f"{arm.name} never gives the label, so its precision counts as 0."
+    constant = run.constant_score if metric.is_mean else None
     if constant and constant.value >= quality_of(baseline) > 0:
         answer = f" ({constant.answer[:80]})" if constant.answer else ""
         yield (

@@ -14,7 +14,6 @@ from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.judge import show_correction, show_doubtful_gold
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.provenance import provenance
-from promptlift.report.setting import show_setting as show_setting
 from promptlift.report.tradeoff import tradeoff_lines
 from promptlift.report.wording import (
     ABSENT,

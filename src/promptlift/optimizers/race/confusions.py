@@ -1,9 +1,9 @@
 """Has the proposer tell apart the pairs of labels that the model confuses."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from promptlift.data import Dataset, Example
+from promptlift.grouping import grouped
 from promptlift.optimizers.descriptions import bullets, sentences, texts_by_label
 from promptlift.optimizers.rewriting import Failure
 from promptlift.optimizers.search import Search
@@ -29,11 +29,14 @@ def confusions(
     failed: Sequence[Failure], done: Collection[Pair], dataset: Dataset
 ) -> dict[Pair, list[Failure]]:
     """The pairs that are mixed up most, but for those that are `done`, with their failures."""
-    labels, by_pair = set(map(dataset.label_of, dataset)), defaultdict(list)
-    for row, outcome in failed:
-        one, other = sorted([dataset.label_of(row) or "", outcome.answer])
-        if one != other and {one, other} <= labels and (one, other) not in done:
-            by_pair[one, other].append((row, outcome))
+    labels = set(map(dataset.label_of, dataset))
+    said = ((dataset.label_of(row) or "", outcome.answer) for row, outcome in failed)
+    pairs = ((min(two), max(two)) for two in said)
+    by_pair = grouped(
+        (pair, failure)
+        for pair, failure in zip(pairs, failed, strict=True)
+        if len(labels.intersection(pair)) == 2 and pair not in done
+    )
     return dict(sorted(by_pair.items(), key=lambda each: -len(each[1]))[:MOST_PAIRS])
 
 

@@ -1,10 +1,11 @@
 """Chooses a fixed set of demos that covers the kinds of answer, and leans to the failed kinds."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from promptlift.data import Dataset, Example
+from promptlift.grouping import grouped
 
 MOST_CHARACTERS = 10_000
 """About 2,500 tokens: with the instruction and the input, they fit a 4,096-token window."""
@@ -31,9 +32,8 @@ def covering(
     failed: Sequence[Example] = (),
 ) -> list[Example]:
     """One row of each kind, then each kind in proportion. A group repeats only when it must."""
-    by_kind: dict[Hashable, list[Example]] = defaultdict(list)
-    for row in distinct_groups_first(chance.sample(rows, len(rows))):
-        by_kind[kind_of(row, dataset)].append(row)
+    shuffled = distinct_groups_first(chance.sample(rows, len(rows)))
+    by_kind = grouped((kind_of(row, dataset), row) for row in shuffled)
     failures = Counter(kind_of(row, dataset) for row in failed)
     turns = [
         (place / (len(own) / len(rows) + failures[kind] / max(1, len(failed))), row)

@@ -1,6 +1,5 @@
 """The demos that a race tries: train rows for a prompt, and right runs too for a user's module."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,6 +8,7 @@ from typing import Any
 
 from promptlift.data import Example
 from promptlift.data.example import as_text
+from promptlift.grouping import grouped
 from promptlift.optimizers.race.contest import Candidate
 from promptlift.optimizers.race.covering import MOST_CHARACTERS, covering, size_of
 from promptlift.optimizers.search import Search
@@ -93,10 +93,7 @@ class ModuleDemos:
             yield Candidate(what, leader.with_demos(demos))
 
     def steps_of(self, ids: Sequence[str]) -> ByPredictor:
-        steps = defaultdict(list)
-        for name, fields in (step for id in ids for step in self.right_runs[id].items()):
-            steps[name].append(fields)
-        return steps
+        return grouped(step for id in ids for step in self.right_runs[id].items())
 
     @cached_property
     def right_runs(self) -> dict[str, dict[str, dict[str, Any]]]:
@@ -119,7 +116,7 @@ class ModuleDemos:
         from promptlift.programs.user_objects import with_code
 
         predictors = dict(with_code(self.start).attached.named_predictors())
-        steps = self.steps_of(list(self.right_runs))[name]
+        steps = self.steps_of(list(self.right_runs)).get(name, [])
         fields = [each for each in predictors[name].signature.output_fields if each != "reasoning"]
         return {field: [as_text(step[field]) for step in steps] for field in fields if steps}
 

@@ -1,6 +1,6 @@
 """The changes that a race tries, in order. Each is made to the best program so far."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, cycle, islice
 from typing import Any
@@ -14,6 +14,8 @@ from promptlift.optimizers.race.techniques import techniques
 from promptlift.optimizers.rewriting import new_rules, told
 from promptlift.phrasing import counted
 from promptlift.programs import Program
+
+Lesson = Callable[[], Iterator[Candidate]]
 
 FAILURES_SHOWN = 4
 FEW_LABELS = 4
@@ -48,8 +50,8 @@ class Moves:
 
     def learn_from_errors(self) -> None:
         names = list(reversed(self.leader.instructions))
-        teachers = [self.contrasts] * bool(self.search.train.task.labels)
-        lessons = cycle([*teachers, *(partial(self.rules, name) for name in names)])
+        rules: list[Lesson] = [partial(self.rules, name) for name in names]
+        lessons = cycle([self.contrasts, *rules] if self.search.train.task.labels else rules)
         fruitless = 0
         while fruitless < self.search.settings["patience"] * len(names):
             fruitless = 0 if self.keep_first(next(lessons)()) else fruitless + 1
