@@ -12,21 +12,22 @@ from promptlift.models.failures import AdaptedError, AttemptError, StatusError, 
 from promptlift.models.messages import estimate_tokens, text_of
 from promptlift.models.provider import Provider
 from promptlift.models.schemas import digest, response_format
+from promptlift.text import lazy_pattern
 
 PATH = "/chat/completions"
 TIMEOUT_SECONDS = 180
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 JSON_MODE = {"type": "json_object"}
-CUT_OFF = re.compile(r"could not finish the message because max_tokens", re.IGNORECASE)
+CUT_OFF = lazy_pattern(r"could not finish the message because max_tokens", re.IGNORECASE)
 NO_ROUTE = "no endpoints found that can handle the requested parameters"
 """OpenRouter's words, under status 404."""
 # A field that some servers refuse, and how they say so. A refused field is a quirk of the server.
 REFUSALS = {
-    "max_tokens": re.compile(r"max_completion_tokens"),
-    "temperature": re.compile(
+    "max_tokens": lazy_pattern(r"max_completion_tokens"),
+    "temperature": lazy_pattern(
         r"^(?=.*temperature).*(unsupported|n[o']t support|only (the default|1)|deprecated)", re.I
     ),
-    "response_format": re.compile(
+    "response_format": lazy_pattern(
         rf"response[_ ]?(format|schema)|json[_ ]?schema|structured output|{NO_ROUTE}"
         r"|output[_ ](config\.)?format|response mime type"
         r"|schema is too complex|grammar is too large",

@@ -8,14 +8,15 @@ from time import time
 from typing import Any, Self
 
 from promptlift.models.call import ModelError, Reply
+from promptlift.text import lazy_pattern
 
 MAX_ERROR_CHARACTERS = 600
-NO_CREDIT = re.compile(
+NO_CREDIT = lazy_pattern(
     r"insufficient[_ ](quota|balance|credit|funds)|credit balance|billing_(hard_limit|not_active)"
     r"|usage limits|spend(ing)?[_ ](limit|cap)",
     re.IGNORECASE,
 )
-BAD_PROMPT = re.compile(
+BAD_PROMPT = lazy_pattern(
     r"context[_ ]?(length|window|size|limit)|too many (input )?tokens|reduce the length"
     r"|(prompt|input|message|string|text)s?\b.{0,40}too long|input token count.*exceeds"
     r"|request[_ ](entity |body |is )?too[_ ]large"
@@ -23,18 +24,18 @@ BAD_PROMPT = re.compile(
     r"|invalid_prompt|json_validate_failed|tool_use_failed",
     re.IGNORECASE,
 )
-PASSING = re.compile(
+PASSING = lazy_pattern(
     r"per[_ -]?(sec|min|hour|day)|\b[RT]P[MD]\b|rate[_ -]?limit|quota|please wait|again later"
     r"|unavailable|unloaded|overloaded|timed out|took too long|out of memory",
     re.IGNORECASE,
 )
 """Words for the state of the server or the account, whatever else an error says."""
-BAD_KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api key not valid", re.IGNORECASE)
-BAD_MODEL = re.compile(
+BAD_KEY = lazy_pattern(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api key not valid", re.IGNORECASE)
+BAD_MODEL = lazy_pattern(
     r"model[_ ]not[_ ](found|exist)|(invalid|unknown) model|not a valid model|decommissioned",
     re.IGNORECASE,
 )
-RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+RETRY_DELAY = lazy_pattern(r'"retryDelay":\s*"([\d.]+)s"')
 """Gemini's form of Retry-After."""
 EFFORT_WORDS = {"effort", "think", "thinking", "thinkinglevel", "thinkingbudget"}
 SHORT_SECRET = 4

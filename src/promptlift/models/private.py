@@ -3,11 +3,12 @@
 import re
 
 from promptlift.models.call import Reply
+from promptlift.text import lazy_pattern
 
-QUOTED = re.compile(r"“.*”", re.DOTALL)
+QUOTED = lazy_pattern(r"“.*”", re.DOTALL)
 """Every error puts a server's words, and nothing else, in these marks."""
 WITHHELD = "(its words are withheld, as the data is private)"
-TOO_LONG = re.compile(r"context|too l|token|window", re.IGNORECASE)
+TOO_LONG = lazy_pattern(r"context|too l|token|window", re.IGNORECASE)
 
 
 def withhold_words(error: BaseException) -> None:
