@@ -59,6 +59,16 @@ def test_it_tests_on_more_rows_where_mistakes_are_rare(tmp_path, serve, every, r
     assert change.rows in rows
 
 
+def test_its_tests_are_spread_over_groups_that_it_does_not_learn_from(tmp_path, serve):
+    rows = [{"input": f"ticket #{n}#", "expected": parity(n), "group": n // 5} for n in range(900)]
+    server = serve(teachable)
+    run = race(write_rows(tmp_path, rows), server, static=True, limit=5)
+    tested = {ticket(body) // 5 for body in server.requests[1:33]}
+    shown = {int(demo["group"]) for demo in stage_of(run).demos}
+    assert len(tested) >= 31
+    assert shown and not shown & tested
+
+
 def test_demos_that_do_harm_are_not_kept(tmp_path, serve):
     def spoilt_by_demos(body):
         if (number := ticket(body)) is None:

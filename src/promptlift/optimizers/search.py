@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from statistics import fmean
 from typing import Any
 
@@ -265,15 +265,17 @@ class Search:
         return self.random.sample(list(groups.values()), len(groups))
 
     def cut(self, size: int) -> tuple[list[Example], list[Example]]:
-        """Rows to learn from, and up to `size` rows of other groups to validate on."""
-        groups = self.shuffled_groups()
+        """Rows to learn from, and up to `size` rows of other groups to validate on.
+
+        Rows of one group say much the same, so these come from as many as half of the rows hold.
+        """
+        groups, half = self.shuffled_groups(), max(1, len(self.train) // 2)
         if len(groups) == 1:
             return groups[0], groups[0][:size]
-        size = max(1, min(size, len(self.train) // 2))
-        totals = accumulate(map(len, groups[:-1]))
-        taken = next((at + 1 for at, total in enumerate(totals) if total >= size), len(groups) - 1)
+        size, totals = max(1, min(size, half)), accumulate(map(len, groups))
+        taken = min(size, len(groups) - 1, 1 + sum(total < half for total in totals))
         learning = [row for group in groups[taken:] for row in group]
-        validation = [row for group in groups[:taken] for row in group]
+        validation = [row for turn in zip_longest(*groups[:taken]) for row in turn if row]
         return self.random.sample(learning, len(learning)), validation[:size]
 
     def ideal_reply(self, program: Program, row: Example) -> str | None:
