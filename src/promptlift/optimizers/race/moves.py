@@ -12,7 +12,7 @@ from promptlift.optimizers.race.contest import Candidate, Contest
 from promptlift.optimizers.race.demos import ModuleDemos, PromptDemos
 from promptlift.optimizers.race.techniques import techniques
 from promptlift.optimizers.rewriting import new_rules, told
-from promptlift.phrasing import counted
+from promptlift.phrasing import counted, listing
 from promptlift.programs import Program
 
 Lesson = Callable[[], Iterator[Candidate]]
@@ -108,7 +108,7 @@ class Moves:
         pairs = confusions(self.contest.failures, self.contrasted, self.search.train)
         self.contrasted.update(pairs)
         if text := contrast(pairs, self.rows, self.search):
-            what = "how to tell " + ", ".join(f"{one} from {other}" for one, other in pairs)
+            what = "how to tell " + listing((f"{one} from {other}" for one, other in pairs), 1)
             failed = list(chain.from_iterable(pairs.values()))
             yield Candidate(what, told(self.leader, text), lesson=text, mends=failed)
 
