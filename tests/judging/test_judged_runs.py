@@ -141,6 +141,23 @@ def test_no_verdict_leaves_the_run_incomplete_until_the_judge_gives_one(
     assert measure(tmp_path, server).status == "complete"
 
 
+def test_a_judge_that_thinks_past_its_raised_limit_gets_a_new_try_in_each_run(tmp_path, serve):
+    def endless(body):
+        if "#3#" not in part(body, "input"):
+            return fair(body)
+        return completion(None, "length", (10, body["max_tokens"]), reasoning_content="Hm.")
+
+    server = serve(script(judge=endless))
+    assert measure(tmp_path, server).status == "incomplete"
+    assert max(body["max_tokens"] for body in judged(server)) == 16_000
+    run = measure(tmp_path, server)
+    assert (run.status, run.calls) == ("incomplete", 1)
+    server.script = script()
+    run = measure(tmp_path, server)
+    assert (run.status, run.calls, run.arm().quality.value) == ("complete", 1, 0.5)
+    assert measure(tmp_path, server).calls == 0
+
+
 @pytest.mark.parametrize("change", [{"judge": "It is polite."}, {"judge_model": "other"}])
 def test_another_rubric_or_judge_model_makes_scores_incomparable(tmp_path, serve, change):
     server = serve(script())

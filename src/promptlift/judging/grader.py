@@ -14,6 +14,7 @@ from promptlift.grading.base import ByName, Values
 from promptlift.judging.case import CONTEXTS, Case
 from promptlift.judging.judge import Judge, Ruling, read_ruling
 from promptlift.models import NoReplyError, Reply, Request
+from promptlift.models.call import THINKING_TOKENS
 from promptlift.models.pool import Client
 from promptlift.programs import Attempt
 from promptlift.programs.attempt import FAILURES
@@ -78,7 +79,9 @@ class JudgeGrader(Grader):
             raise PromptliftError("A judge grades replies only in a run, which gives it a model.")
         for draw in count():
             request = self.request(case, draw)
-            is_new_try = draw and not client.model.cached(request)
+            # A run raises the limit of a judge that thinks, so an earlier try may have had either.
+            raised = request._replace(max_tokens=THINKING_TOKENS)
+            is_new_try = draw and not any(map(client.model.cached, (request, raised)))
             reply = client(request)
             if ruling := ruling_in(reply):
                 return ruling

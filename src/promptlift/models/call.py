@@ -24,6 +24,8 @@ SCHEMAS_OFF = "response_format"
 """A quirk of the first release, in which one refused schema turned off all the others."""
 BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
 """The reasons by which a server says that it failed in mid-reply."""
+THINKING_TOKENS = 16_000
+"""Room for a model's reasoning, which counts against the limit of its reply."""
 
 
 class Request(NamedTuple):

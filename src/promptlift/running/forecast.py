@@ -17,9 +17,9 @@ ROWS_SAMPLED = 40
 ROWS_LOOKED_UP = 500
 """With more, the cache is consulted only where a cap or a confirmation depends on it."""
 REASONING_TOKENS = 200
-THINKING_TOKENS = {"none": 0, "minimal": 100, "low": 400, "high": 3000}
+THINKING_BY_EFFORT = {"none": 0, "minimal": 100, "low": 400, "high": 3000}
 USUAL_THINKING_TOKENS = 1000
-"""What a model that thinks is taken to spend on that, by its effort."""
+"""What a model is assumed to spend on thinking at any other effort."""
 VERDICT_TOKENS = 30
 FRAMING_TOKENS = 200
 """What DSPy's adapters add to a prompt."""
@@ -126,7 +126,7 @@ def users_row(program: UserProgram, arm: PlannedArm, demo: float, reply: float) 
 
 def thinking_tokens(arm: PlannedArm) -> int:
     effort = arm.program.params.get("reasoning_effort")
-    tokens = THINKING_TOKENS.get(str(effort), USUAL_THINKING_TOKENS)
+    tokens = THINKING_BY_EFFORT.get(str(effort), USUAL_THINKING_TOKENS)
     return min(tokens, arm.program.max_tokens or tokens) if effort or arm.model.thinks else 0
 
 

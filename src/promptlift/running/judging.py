@@ -10,12 +10,12 @@ from promptlift.judging.judge import Judge
 from promptlift.judging.sheet import read_verdicts
 from promptlift.judging.spending import SubLedger
 from promptlift.models import Ledger, Model, ModelSpec
+from promptlift.models.call import THINKING_TOKENS
 from promptlift.models.pool import Client, ModelPool, OpenModel, Send
 from promptlift.options import Job
 from promptlift.records.run import JudgeRecord, ModelRecord
 from promptlift.running.loading import judge_named
 from promptlift.running.models import ChosenModel, assisting_model
-from promptlift.running.requests import THINKING_TOKENS
 
 
 class Judging:

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from threading import Lock
 
 from promptlift.models import Model, Reply, Request
-from promptlift.models.call import CapReachedError
+from promptlift.models.call import THINKING_TOKENS, CapReachedError
 from promptlift.running.arms import PlannedArm
 from promptlift.running.forecast import ASK_ABOVE_COST
 from promptlift.running.plan import Plan
-from promptlift.running.requests import THINKING_TOKENS
 
 FIRST_REPLIES = 8
 CUT_OFF_REPLIES = 20

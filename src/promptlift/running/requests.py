@@ -3,6 +3,7 @@
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.models import Model
+from promptlift.models.call import THINKING_TOKENS
 from promptlift.options import Job
 from promptlift.programs import AnyProgram, Program, UserProgram
 from promptlift.programs.prompts import check_saved, input_names
@@ -12,8 +13,6 @@ from promptlift.running.models import ChosenModel
 
 SERVER_TOKENS = 1024
 EMBEDDED_TOKENS = 384
-THINKING_TOKENS = 16_000
-"""Room for a model's reasoning, which counts against the limit of its reply."""
 
 
 def ready_to_send(
