@@ -25,7 +25,7 @@ def judge(
     from promptlift.report.console import Screen
     from promptlift.report.judge import show_agreement
     from promptlift.report.progress import progress
-    from promptlift.report.terminal import show_searches
+    from promptlift.report.searches import show_searches
     from promptlift.report.wording import spending
     from promptlift.running.calibration import Calibration
 

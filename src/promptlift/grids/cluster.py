@@ -12,7 +12,7 @@ from distributed import Client, Future, KilledWorker, Queue
 
 from promptlift.errors import PromptliftError
 from promptlift.grids.cell import Cell, Engines, Finished
-from promptlift.grids.file import with_files
+from promptlift.grids.job_files import with_files
 from promptlift.grids.shared_cap import SharedCap
 from promptlift.grids.worker import Payload, run_cell
 from promptlift.models import NoReplyError

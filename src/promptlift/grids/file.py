@@ -1,7 +1,6 @@
 """An experiment file, and the jobs that it stands for."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -9,12 +8,9 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from promptlift.data.catalog import task_files
-from promptlift.data.source import is_inline
 from promptlift.errors import PromptliftError
 from promptlift.options import SPELLINGS, Job, Names, OptimizerOptions, Several
 from promptlift.paths import bundled
-from promptlift.usercode import split_reference
-from promptlift.yaml_files import is_yaml
 
 MOST_CELLS = 2000
 AXES = {"model": "models", "algo": "optimizers", "seed": "seeds", "budget": "budgets"}
@@ -162,54 +158,3 @@ def locate(name: str | Path) -> Path:
     raise PromptliftError(
         f"There is no experiment file {str(name)!r}. The bundled ones are: {', '.join(shipped)}."
     )
-
-
-def with_files(job: Job, move: Callable[[str], str]) -> Job:
-    """The job, with each file that its arms or its graders name at the place that `move` gives."""
-
-    def file(entry: Any) -> Any:
-        """The entry itself is a file, or `FILE.py:NAME`."""
-        if not isinstance(entry, str):
-            return entry
-        path = split_reference(entry)[0] or entry
-        return move(path) + entry.removeprefix(path)
-
-    def name_or_file(entry: Any) -> Any:
-        return file(entry) if entry and (is_yaml(entry) or split_reference(entry)[0]) else entry
-
-    moves = dict.fromkeys(("prompt", "program", "tools"), file)
-    moves |= dict.fromkeys(("technique", "beside", "grader"), name_or_file)
-    update: dict[str, Any] = {key: list(map(to, getattr(job, key))) for key, to in moves.items()}
-    update["metric"] = name_or_file(job.metric)
-    update["verdicts"] = file(job.verdicts)
-    update["searchers"] = [
-        s.model_copy(update={"algo": name_or_file(s.algo)}) for s in job.searchers
-    ]
-    return job.model_copy(update=update)
-
-
-def relative_to(folder: Path, job: Job) -> Job:
-    def move(name: str) -> str:
-        return str((folder / Path(name).expanduser()).resolve())
-
-    def model(name: str) -> str:
-        path = name.removeprefix("local/")
-        return f"local/{move(path)}" if path != name and Path(move(path)).exists() else name
-
-    def text_or_file(text: str) -> str:
-        return move(text) if os.path.isfile(folder / text) else text  # noqa: PTH113
-
-    # What is no file stays a name, so that a misspelt one gets the catalog's advice.
-    path = Path(move(job.dataset))
-    is_file = job.dataset not in task_files() and (path.suffix or path.exists())
-    schema = job.schema_file
-    update = {
-        "dataset": str(path) if is_file else job.dataset,
-        "schema_file": schema if not schema or is_inline(schema) else move(schema),
-        "keep": list(map(text_or_file, job.keep)),
-        "judge": job.judge and text_or_file(job.judge),
-        "judge_model": job.judge_model and model(job.judge_model),
-        "model": list(map(model, job.model)),
-        "proposer_model": job.proposer_model and model(job.proposer_model),
-    }
-    return with_files(job, move).model_copy(update=update)

@@ -8,7 +8,8 @@ from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
 from promptlift.grids.cell import Cell, Engines, Finished
-from promptlift.grids.file import ExperimentFile, Test, locate, relative_to
+from promptlift.grids.file import ExperimentFile, Test, locate
+from promptlift.grids.job_files import relative_to
 from promptlift.grids.shared_cap import SharedCap
 from promptlift.models import Ledger, ModelError
 from promptlift.options import Job, ModelOptions

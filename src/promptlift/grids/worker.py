@@ -13,7 +13,7 @@ from typing import Any
 from distributed import Queue, get_client
 
 from promptlift.grids.cell import Cell, Engines
-from promptlift.grids.file import with_files
+from promptlift.grids.job_files import with_files
 from promptlift.grids.shared_cap import Caps
 from promptlift.models import Ledger, NoReplyError, Reply
 from promptlift.models.cache import Cache

@@ -1,7 +1,8 @@
 """Where a run's figures come from."""
 
 from promptlift.phrasing import counted
-from promptlift.records.findings import CEILING, WORN_AFTER, quality_of
+from promptlift.records.caveats import WORN_AFTER
+from promptlift.records.findings import CEILING, quality_of
 from promptlift.records.judge_notes import agreed
 from promptlift.records.run import JudgeRecord, Run
 from promptlift.report.wording import model_name

@@ -12,7 +12,8 @@ from promptlift.measure.summary import Figures
 from promptlift.models import Ledger
 from promptlift.models.endpoint import without_credentials
 from promptlift.options import Job
-from promptlift.records import findings, privacy
+from promptlift.records import privacy
+from promptlift.records.caveats import caveats
 from promptlift.records.judge_notes import judge_notes
 from promptlift.records.run import Arm, DatasetRecord, ModelRecord, Run
 from promptlift.records.store import Store
@@ -86,7 +87,7 @@ def finish(run: Run, dataset: Dataset, rows: list[Example], store: Store) -> Non
     contest = digest(ascii([(arm.model.name, arm.program) for arm in run.results]))
     run.picks = count_uses(store, dataset.held_out, None if run.kind == "benchmark" else contest)
     run.constant_score = dataset.constant_score_on(rows)
-    run.notes = [*judge_notes(run), *findings.caveats(run, dataset, rows)]
+    run.notes = [*judge_notes(run), *caveats(run, dataset, rows)]
     given = [arm.program for arm in run.results if not arm.program.fitted_on]
     for arm in run.results:
         if dataset.private and arm.program.fitted_on:

@@ -1,18 +1,17 @@
-"""A check's result: in the terminal, as JSON, as JUnit XML and as Markdown."""
+"""The files that a check writes: JUnit XML, a Markdown summary and a new reference."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
-from promptlift.checking.check import CheckResult, Regression
+from promptlift.checking.check import CheckResult
 from promptlift.checking.reference import load_reference
 from promptlift.errors import PromptliftError
-from promptlift.history.results import whose_figures
-from promptlift.report.console import Screen, excerpt, plain
+from promptlift.report.check.wording import quality_line, regression_line, title
+from promptlift.report.console import plain
 from promptlift.report.document import escaped
-from promptlift.report.wording import interval, spending
+from promptlift.report.wording import spending
 
 MARKDOWN = ("", ".md", ".markdown")
 NOT_IN_XML = re.compile("[\ufffe\uffff]")
@@ -76,46 +75,6 @@ def is_reference(path: Path) -> bool:
         return False
 
 
-def title(result: CheckResult) -> str:
-    run, arm = result.run, result.run.results[0]
-    outcome = "passed" if result.passed else "failed"
-    return f"Check {outcome}: {arm.name} on {run.dataset.name}, with {arm.model.name}"
-
-
-def fall(row: Regression) -> str:
-    return f"{excerpt(row.id, 80)}: {row.before:.2f} → {row.now:.2f}. {excerpt(row.reason)}"
-
-
-def quality_line(result: CheckResult) -> str:
-    run = result.run
-    metric = run.dataset.task.metric or run.dataset.headline
-    quality = interval(run.results[0].quality)
-    return f"Quality by {metric}: {quality}, {run.n:,} rows{whose_figures(run)}"
-
-
-def show_check(screen: Screen, result: CheckResult) -> None:
-    screen.line()
-    screen.line(quality_line(result))
-    for criterion in result.criteria:
-        mark, style = ("PASS", "green") if criterion.passed else ("FAIL", "red")
-        screen.line(f"{mark} {criterion.message}", style)
-    for row in result.regressions:
-        screen.line(f"  {fall(row)}")
-    for note in result.run.notes:
-        screen.line(f"Note: {note}", "yellow")
-    screen.line(f"Spent: {spending(result.run)}")
-    screen.line()
-    screen.line(title(result), "bold")
-    screen.line(f"Saved as run {result.run.run_id}", "dim")
-
-
-def as_record(result: CheckResult) -> dict[str, Any]:
-    """The run's own JSON, with what the check made of it."""
-    change = result.comparison or dict.fromkeys(["gain", "threshold", "verdict"])
-    found = {"criteria": result.criteria, "regressions": result.regressions}
-    return {**result.run.model_dump(mode="json"), "passed": result.passed, **dict(change), **found}
-
-
 def junit(result: CheckResult) -> bytes:
     """One test for each criterion. A single row that fell is noise, and fails nothing."""
     run, fault = result.run, "failure" if result.run.status == "complete" else "error"
@@ -130,7 +89,7 @@ def junit(result: CheckResult) -> bytes:
         if criterion.passed:
             ElementTree.SubElement(case, "system-out").text = message
         else:
-            details = in_xml("\n".join([message, *map(fall, result.regressions)]))
+            details = in_xml("\n".join([message, *map(regression_line, result.regressions)]))
             ElementTree.SubElement(case, fault, message=message).text = details
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
@@ -146,12 +105,12 @@ def markdown(result: CheckResult) -> str:
         f"| {each.name} | {'pass' if each.passed else '**fail**'} | {escaped(each.message)} |"
         for each in result.criteria
     )
-    falls = [f"- {escaped(fall(row))}" for row in result.regressions]
+    regressions = [f"- {escaped(regression_line(row))}" for row in result.regressions]
     blocks = [
         f"## {escaped(title(result))}",
         escaped(quality_line(result)),
         "\n".join(["| Criterion | Result | Why |", "|---|---|---|", *criteria]),
-        *(["The rows that fell most:", "\n".join(falls)] if falls else []),
+        *(["The rows that fell most:", "\n".join(regressions)] if regressions else []),
         *(f"Note: {escaped(note)}" for note in run.notes),
         escaped(f"Run {run.run_id}: {spending(run)}."),
     ]
