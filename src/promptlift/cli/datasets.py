@@ -1,12 +1,15 @@
 """The commands that list, check and import datasets."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from promptlift.cli.app import AsJson, app, print_json, takes
 from promptlift.options import DataOptions
+
+if TYPE_CHECKING:
+    from promptlift.data import Dataset
 
 datasets = typer.Typer(rich_markup_mode=None)
 app.add_typer(datasets, name="datasets")
@@ -35,15 +38,9 @@ def show(
     **options: Any,
 ) -> None:
     """Check a dataset before any money is spent on it."""
-    from promptlift.report.console import Screen
-    from promptlift.report.datasets import checked, show_dataset
     from promptlift.running.loading import load_data
 
-    summary = checked(load_data(DataOptions.of(dataset=dataset, **options)))
-    if as_json:
-        print_json(summary)
-    else:
-        show_dataset(Screen(), summary)
+    print_summary(load_data(DataOptions.of(dataset=dataset, **options)), as_json)
 
 
 @app.command()
@@ -62,8 +59,6 @@ def import_hf(
 ) -> None:
     """Import a seeded sample of a Hugging Face dataset."""
     from promptlift import data
-    from promptlift.report.console import Screen
-    from promptlift.report.datasets import checked, show_dataset
 
     imported = data.import_hf(
         name,
@@ -75,7 +70,14 @@ def import_hf(
         input=input or (),
         expected=expected or (),
     )
+    print_summary(imported, as_json)
+
+
+def print_summary(dataset: "Dataset", as_json: bool) -> None:
+    from promptlift.report.console import Screen
+    from promptlift.report.datasets import show_dataset, summary_of
+
     if as_json:
-        print_json(checked(imported))
+        print_json(summary_of(dataset))
     else:
-        show_dataset(Screen(), checked(imported))
+        show_dataset(Screen(), summary_of(dataset))

@@ -48,7 +48,7 @@ def show(
         print_json({**dict(run), "provenance": provenance(run), "worst": failed})
         return
     screen = Screen()
-    models = ", ".join(dict.fromkeys(each.model.name for each in run.results))
+    models = ", ".join(run.model_names)
     screen.line(f"{run.kind} of {run.dataset.name} on {models}, graded by {run.dataset.headline}")
     show_run(screen, run, in_full=True)
     if worst and (rows or run.winner) and not run.dataset.private:

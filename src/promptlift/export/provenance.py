@@ -16,7 +16,7 @@ def origin(exported: ExportedArm) -> str:
     quality, rows = arm.quality, "held-out rows" if is_held_out else "rows"
     figure = (
         f"{arm.name} scored {quality.value:.3f} [{quality.low:.2f}, {quality.high:.2f}] by "
-        f"{run.dataset.task.metric or run.dataset.headline} on {run.n:,} {rows} of "
+        f"{run.dataset.metric_name} on {run.n:,} {rows} of "
         f"{run.dataset.name}, with {arm.model.name}, in run {run.run_id}."
     )
     if model := run.dataset.labelled_by:

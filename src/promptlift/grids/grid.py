@@ -17,10 +17,10 @@ from promptlift.records.privacy import shown_run
 from promptlift.records.run import Run
 from promptlift.records.store import Store
 from promptlift.running import loading
-from promptlift.running.experiment import Watcher
 from promptlift.running.forecast import Forecast, Usage, is_capped
 from promptlift.running.given import Given
 from promptlift.running.plan import fit_budgets, make_plan
+from promptlift.running.watcher import Watcher
 from promptlift.yaml_files import read_yaml
 
 

@@ -8,6 +8,7 @@ from itertools import product, starmap
 from statistics import fmean
 
 from promptlift.grids.cell import Finished
+from promptlift.grouping import grouped
 from promptlift.history.results import RunArm
 from promptlift.measure.comparable import Conditions, obstacle
 from promptlift.measure.metrics import Graded
@@ -76,7 +77,7 @@ class Pool:
         return next(filter(None, starmap(obstacle, pairs)), None)
 
     def duel(self, name: str, other: str, margin: float | None = None) -> Comparison | None:
-        """One arm against another, corrected for its meeting every other arm."""
+        """One arm against another, corrected for being compared with every other arm."""
         if self.obstacle(name, other):
             return None
         mine, theirs = self.arms[name].counts, self.arms[other].counts
@@ -84,12 +85,13 @@ class Pool:
 
 
 def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
-    pools: dict[tuple[str, str, int], Pool] = {}
-    for cell, run in finished:
-        if run.status == "complete":
-            key = (cell.test, cell.model, cell.job.budget)
-            pools.setdefault(key, Pool(cell.test, [])).runs.append(run)
-    for pool in pools.values():
+    complete = grouped(
+        ((cell.test, cell.model, cell.job.budget), run)
+        for cell, run in finished
+        if run.status == "complete"
+    )
+    pools = [Pool(test, runs) for (test, _, _), runs in complete.items()]
+    for pool in pools:
         pool.groups = [group for _, group in store.groups(pool.runs[0].run_id)]
         for seeds in zip(*(run.results for run in pool.runs), strict=True):
             results = list(map(RunArm, pool.runs, seeds))
@@ -103,7 +105,7 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
             pool.arms[name].against_baseline = pool.duel(
                 name, baseline, pool.runs[0].job.asked_margin
             )
-    return list(pools.values())
+    return pools
 
 
 def at_full_budget(pools: Iterable[Pool]) -> list[Pool]:

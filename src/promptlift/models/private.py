@@ -5,15 +5,15 @@ import re
 from promptlift.models.call import Reply
 from promptlift.text import lazy_pattern
 
-QUOTED = lazy_pattern(r"“.*”", re.DOTALL)
+SERVERS_WORDS = lazy_pattern(r"(“.*”)", re.DOTALL)
 """Every error puts a server's words, and nothing else, in these marks."""
 WITHHELD = "(its words are withheld, as the data is private)"
 TOO_LONG = lazy_pattern(r"context|too l|token|window", re.IGNORECASE)
 
 
 def withhold_words(error: BaseException) -> None:
-    if QUOTED.search(str(error)):
-        error.args = (QUOTED.sub(WITHHELD, str(error)),)
+    if SERVERS_WORDS.search(str(error)):
+        error.args = (SERVERS_WORDS.sub(WITHHELD, str(error)),)
     error.__cause__ = error.__context__ = None
 
 

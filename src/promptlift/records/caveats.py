@@ -27,7 +27,7 @@ def caveats(run: Run, dataset: Dataset, rows: list[Example]) -> Iterator[str]:
             "own figure is how well it agrees when it is asked again."
         )
     is_for_cost = run.job.goal == "cheaper"
-    if is_for_cost and len({a.model.name for a in run.results}) > 1 and not savings.is_priced(run):
+    if is_for_cost and len(run.model_names) > 1 and not savings.is_priced(run):
         yield (
             "Cost was counted in tokens, which hides that a smaller model's are cheaper. Give one "
             "--price for each --model."

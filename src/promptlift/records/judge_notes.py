@@ -39,7 +39,7 @@ def judge_notes(run: Run) -> Iterator[str]:
             "The judge is unchecked: these figures are a model's opinion. To correct them by "
             f"people's verdicts, fill in the sample that {command} draws."
         )
-    if judge.model.name in {arm.model.name for arm in run.results}:
+    if judge.model.name in run.model_names:
         yield (
             "The judge is also the model under test, and may favour its own replies. "
             "--judge-model names another."

@@ -38,6 +38,11 @@ class DatasetRecord(BaseModel):
     labelled_by: str | None = None
     """The model whose replies stood in for gold, where the rows have none."""
 
+    @property
+    def metric_name(self) -> str:
+        """The metric that was chosen, or else the main grader."""
+        return self.task.metric or self.headline
+
 
 class ModelRecord(BaseModel):
     name: str
@@ -145,6 +150,10 @@ class Run(BaseModel):
     def measure(self) -> str:
         """What the arms' `quality` is to be called."""
         return "agreement" if self.dataset.labelled_by else "quality"
+
+    @property
+    def model_names(self) -> list[str]:
+        return list(dict.fromkeys(arm.model.name for arm in self.results))
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, or the winner."""

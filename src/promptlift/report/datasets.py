@@ -8,7 +8,7 @@ from promptlift.measure.power import detectable_gain
 from promptlift.report.console import Screen, excerpt
 
 
-def checked(dataset: Dataset) -> dict[str, Any]:
+def summary_of(dataset: Dataset) -> dict[str, Any]:
     """A dataset's summary, with the smallest gain that its held-out rows can show."""
     gain = detectable_gain(row.group for row in dataset.held_out)
     return dataset.summary() | {"detectable_gain": gain}

@@ -7,9 +7,9 @@ from promptlift.data.example import as_text
 from promptlift.phrasing import counted
 from promptlift.programs import AnyProgram, Program
 from promptlift.records.findings import quality_of, ranked, standing
+from promptlift.records.replies import StoredOutcome
 from promptlift.records.run import Arm, Run
 from promptlift.records.savings import cost_share
-from promptlift.records.store import StoredOutcome
 from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.judge import show_correction, show_doubtful_gold
 from promptlift.report.provenance import provenance

@@ -17,7 +17,8 @@ from promptlift.programs import Program
 from promptlift.records.run import Run
 from promptlift.records.store import CHECK_SUFFIX, Store
 from promptlift.running.arms import BASELINE
-from promptlift.running.experiment import Experiment, Watcher
+from promptlift.running.experiment import Experiment
+from promptlift.running.watcher import Watcher
 from promptlift.yaml_files import is_yaml
 
 

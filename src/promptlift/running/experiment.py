@@ -35,7 +35,7 @@ from promptlift.running.models import answering_models, assisting_model, shared_
 from promptlift.running.monitor import Monitor
 from promptlift.running.plan import fit_budgets, make_plan, rows_for_goal
 from promptlift.running.scoring import Outcomes, Scoring
-from promptlift.running.watcher import Watcher as Watcher
+from promptlift.running.watcher import Watcher
 from promptlift.yaml_files import is_yaml
 
 RETRY_MARGIN = 2
@@ -115,6 +115,11 @@ class Experiment:
     @property
     def models(self) -> list[Model]:
         return self.pool.models
+
+    @property
+    def last_error(self) -> str | None:
+        """The latest error of the first model that has had one."""
+        return next(filter(None, (model.last_error for model in self.models)), None)
 
     @cached_property
     def missing_key(self) -> ModelError | None:

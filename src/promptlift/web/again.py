@@ -123,7 +123,7 @@ class Again:
         return {"algo": algo or default("algo"), "keep": kept, "no_demos": not job.demos}
 
     def _model(self) -> dict[str, str]:
-        names = ", ".join(dict.fromkeys(arm.model.name for arm in self.run.results))
+        names = ", ".join(self.run.model_names)
         is_listed = all(arm.model.kind in ("embedded", "ollama") for arm in self.run.results)
         self.left_out += ["all servers but the first"] * (len(self.job.base_url) > 1)
         return {

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from promptlift.data.example import to_json
+from promptlift.grouping import grouped
 from promptlift.history.leaderboard import Board, Mark, Place, boards_of
 from promptlift.phrasing import clip
 from promptlift.records.run import Arm, Run
@@ -38,14 +39,14 @@ def rankings(store: Store) -> list[Ranking]:
 def ranking(board: Board, runs: dict[str, Run]) -> Ranking:
     arms = [runs[place.run_id].arm(place.program) for place in board.entries]
     entries = [
-        Entry(place, differences, [(m, twin(arm, runs[m.run_id])) for m in earlier])
+        Entry(place, differences, [(m, name_in_run(arm, runs[m.run_id])) for m in earlier])
         for place, arm, differences in zip(board.entries, arms, differences_of(arms), strict=True)
         for earlier in [place.history[:EARLIER_SCORES]]
     ]
     return Ranking(board, runs[board.entries[0].run_id], entries)
 
 
-def twin(arm: Arm, run: Run) -> str:
+def name_in_run(arm: Arm, run: Run) -> str:
     """The name in another run of the same program on the same model."""
     alike = (each for each in run.results if each.model.name == arm.model.name)
     return next((each.name for each in alike if each.program == arm.program), arm.name)
@@ -56,10 +57,8 @@ def differences_of(arms: list[Arm]) -> list[list[str]]:
     settings = list(map(settings_of, arms))
     varying = [at for at, values in enumerate(zip(*settings, strict=True)) if len(set(values)) > 1]
     found = [[own[at] for at in varying if own[at]] for own in settings]
-    namesakes: dict[tuple[str, ...], list[int]] = {}
-    for at, arm in enumerate(arms):
-        namesakes.setdefault((arm.name, arm.model.name, *found[at]), []).append(at)
-    for places in namesakes.values():
+    alike = grouped(((arm.name, arm.model.name, *found[at]), at) for at, arm in enumerate(arms))
+    for places in alike.values():
         for at, line in zip(places, first_differences(arms[at] for at in places), strict=True):
             found[at] += [line] * bool(line)
     return found
@@ -77,7 +76,7 @@ def settings_of(arm: Arm) -> list[str]:
 
 
 def first_differences(arms: Iterable[Arm]) -> list[str]:
-    """Each prompt from about where they part."""
+    """An excerpt of each prompt, from just before the first place where they differ."""
     texts = [prompt_text(arm.program) for arm in arms]
     if len(set(texts)) == 1:
         return [""] * len(texts)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from promptlift.errors import PromptliftError
+from promptlift.models.private import SERVERS_WORDS
 from promptlift.records.run import Run
 from promptlift.running.background import can_resume
 from promptlift.web.rendering import NamedRun, Queue, page, see
@@ -46,8 +47,8 @@ def show_stopped(run: Run, caps: dict[str, str] | None = None, error: str = "") 
 
 
 def remedy(run: Run) -> Literal["caps", "resume", "edit"]:
-    """What the cause of a stop calls for."""
-    cause = re.sub("“.*”", "", run.conclusion)  # Less the server's own words.
+    """What the user should do next, by the reason that the run stopped."""
+    cause = SERVERS_WORDS.sub("", run.conclusion)
     if re.search("--max-(calls|cost)", cause):
         return "caps"
     if re.search("You stopped|has not finished|rate limit|asks to wait|credit", cause):

@@ -72,5 +72,4 @@ def run_in_time(experiment: Experiment, in_flight: InFlight, folder: Path) -> Ru
         timer.cancel()
     if run.status == "complete":
         return run
-    said = next(filter(None, (model.last_error for model in experiment.models)), None)
-    raise PromptliftError(f"Not every row was answered. {said or run.conclusion}")
+    raise PromptliftError(f"Not every row was answered. {experiment.last_error or run.conclusion}")

@@ -18,6 +18,5 @@ def regression_line(row: Regression) -> str:
 
 def quality_line(result: CheckResult) -> str:
     run = result.run
-    metric = run.dataset.task.metric or run.dataset.headline
     quality = interval(run.results[0].quality)
-    return f"Quality by {metric}: {quality}, {run.n:,} rows{whose_figures(run)}"
+    return f"Quality by {run.dataset.metric_name}: {quality}, {run.n:,} rows{whose_figures(run)}"

@@ -3,6 +3,7 @@
 import os
 import re
 
+from promptlift.models.private import SERVERS_WORDS
 from promptlift.paths import home
 
 FIELDS = {
@@ -79,7 +80,6 @@ PHRASES = {
     r"\b(a|any) --judge\b": r"\1 judge",
     r"\b(a|own) --(metric|grader)\b": r"\1 \2",
 }
-SERVERS_WORDS = re.compile(r"(“.*”)", re.DOTALL)
 FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
 SETTING = re.compile(r"(?:^|(?<=; ))([a-z_]+)(?:\.\d+)?: (?:Input should)?")
 """How a value that an option refuses is reported."""

@@ -85,10 +85,6 @@ class Progress(Watcher):
         return list(self._latest.copy())
 
     @property
-    def last_error(self) -> str | None:
-        return next(filter(None, (model.last_error for model in self.experiment.models)), None)
-
-    @property
     def searches(self) -> dict[str, SearchLog]:
         """Those that have begun, by their arm's name."""
         return {arm.name: arm.log for arm in self.experiment.arms if arm.optimizer and arm.log}
