@@ -63,7 +63,7 @@ def configuration(model: ModelRecord, program: UserProgram) -> str:
     """Code that sets DSPy up as it was in the run."""
     temperature = program.temperature if model.settings.get("send_temperature", True) else None
     settings = {"temperature": temperature, "max_tokens": program.max_tokens} | program.params
-    name, route = reaching(model)
+    name, route = dspy_name_and_route(model)
     imports, arguments = "dspy", keywords(settings)
     if model.kind == "embedded":
         imports, build = "dspy, promptlift", f"promptlift.lm({name!r}).copy"
@@ -79,7 +79,7 @@ def configuration(model: ModelRecord, program: UserProgram) -> str:
     return "\n".join([*lines, f"dspy.configure(lm=lm, adapter={adapter})"])
 
 
-def reaching(model: ModelRecord) -> tuple[str, dict[str, Any] | None]:
+def dspy_name_and_route(model: ModelRecord) -> tuple[str, dict[str, Any] | None]:
     """The model's name in DSPy, and the other arguments that lead to it."""
     address = {"api_base": model.base_url}
     match model.kind:

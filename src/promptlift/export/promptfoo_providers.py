@@ -112,14 +112,14 @@ def chat_provider(exported: ExportedPrompt, settings: Config) -> Config:
 def chat_config(settings: Config) -> Config:
     fields = {field: value for field, value in settings.items() if field != "model"}
     # Only `passthrough` gets every other setting, and these too, to every model.
-    named = taken(fields, CHAT_SETTINGS if "max_tokens" in fields else ())
+    named = pop_named(fields, CHAT_SETTINGS if "max_tokens" in fields else ())
     return named | {"passthrough": fields} if fields else named
 
 
 def ollama_provider(exported: ExportedPrompt, settings: Config) -> Config:
     fields = {**settings, "options": dict(settings["options"])}
     name = fields.pop("model")
-    named = taken(fields["options"], OLLAMA_OPTIONS) | taken(fields, ("think", "format"))
+    named = pop_named(fields["options"], OLLAMA_OPTIONS) | pop_named(fields, ("think", "format"))
     return {
         "id": f"ollama:chat:{name}",
         "env": {"OLLAMA_BASE_URL": exported.arm.model.base_url},
@@ -127,5 +127,5 @@ def ollama_provider(exported: ExportedPrompt, settings: Config) -> Config:
     }
 
 
-def taken(fields: Config, names: tuple[str, ...]) -> Config:
+def pop_named(fields: Config, names: tuple[str, ...]) -> Config:
     return {name: fields.pop(name) for name in names if name in fields}

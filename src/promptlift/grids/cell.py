@@ -15,7 +15,8 @@ from promptlift.options import Job
 from promptlift.records.run import Run
 from promptlift.running.experiment import Experiment
 
-NO_BEARING = {"concurrency", "timeout", "trace", "base_url"}
+NOT_IN_KEY = {"concurrency", "timeout", "trace", "base_url"}
+"""Options that may change while a cell stays the same cell."""
 
 
 class Engines:
@@ -63,7 +64,7 @@ class Cell:
 
     @property
     def key(self) -> str:
-        return digest(self.dataset.content_hash + self.job.model_dump_json(exclude=NO_BEARING))
+        return digest(self.dataset.content_hash + self.job.model_dump_json(exclude=NOT_IN_KEY))
 
     def open(
         self, engines: Engines, ledger: Ledger | None = None, cache: Callable[..., Cache] = Cache

@@ -83,8 +83,8 @@ class Coordinator:
                 self.shared_cap.spend(number, *details)
             elif not is_latest:
                 Queue(attempt, self.client).put(STOP)
-            elif topic == "land":
-                yield self._land(number, *details)
+            elif topic == "finish":
+                yield self._store_run(number, *details)
             else:
                 self.attempts[number].put(self._answer(topic, number, *details[:1]))
 
@@ -126,7 +126,7 @@ class Coordinator:
             caps = self.shared_cap.allow(number, 1 / len(self.futures))
             return cloudpickle.dumps(Payload(cell, caps, files, tools))
 
-    def _land(self, number: int, run: Run, rows: Rows) -> Finished:
+    def _store_run(self, number: int, run: Run, rows: Rows) -> Finished:
         """Make a worker's run the one that this machine would have stored."""
         cell, spent = self.cells[number], self.shared_cap.close(number)
         del self.futures[number], self.attempts[number]

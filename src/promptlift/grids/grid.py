@@ -64,7 +64,7 @@ class Grid:
         for cell in self.cells:
             cell.is_confirmed = self.is_confirmed or is_capped(self.caps)
         cap, kept = SharedCap(self.caps, self.needs), {}
-        ending = self._run_away(cap, cluster) if cluster else self._run_here(cap, watcher)
+        ending = self._run_on_cluster(cap, cluster) if cluster else self._run_here(cap, watcher)
         for cell, run in ending:
             kept[id(cell)] = self._keep(run)
             on_run(cell, run.model_copy(update={"run_id": kept[id(cell)].run_id}))
@@ -112,7 +112,7 @@ class Grid:
                 if experiment.was_interrupted:
                     return
 
-    def _run_away(self, shared_cap: SharedCap, address: str) -> Iterator[Finished]:
+    def _run_on_cluster(self, shared_cap: SharedCap, address: str) -> Iterator[Finished]:
         if not find_spec("distributed"):
             raise PromptliftError("--cluster needs Dask. Run: pip install 'promptlift[cluster]'")
         from promptlift.grids.cluster import run_on_cluster

@@ -76,7 +76,7 @@ class Pool:
         pairs = product(self.arms[name].conditions, self.arms[other].conditions)
         return next(filter(None, starmap(obstacle, pairs)), None)
 
-    def duel(self, name: str, other: str, margin: float | None = None) -> Comparison | None:
+    def compare_arms(self, name: str, other: str, margin: float | None = None) -> Comparison | None:
         """One arm against another, corrected for being compared with every other arm."""
         if self.obstacle(name, other):
             return None
@@ -102,7 +102,7 @@ def pool_runs(finished: Iterable[Finished], store: Store) -> list[Pool]:
             pool.arms[seeds[0].name] = PooledArm(list(seeds), conditions, counts, quality)
         baseline, *rivals = pool.arms
         for name in rivals:
-            pool.arms[name].against_baseline = pool.duel(
+            pool.arms[name].against_baseline = pool.compare_arms(
                 name, baseline, pool.runs[0].job.asked_margin
             )
     return pools

@@ -53,14 +53,14 @@ class Payload:
         job = with_files(self.cell.job, lambda name: str(places[name]))
         return replace(self.cell, job=job.model_copy(update={"tools": job.tools + self.tools}))
 
-    def sent_home(self, run: Run, folder: Path) -> Run:
+    def with_original_paths(self, run: Run, folder: Path) -> Run:
         """The run, with each of the user's programs naming its own file and not our copy."""
-        homes = {str(place): name for name, place in self.places(folder).items()}
+        originals = {str(place): name for name, place in self.places(folder).items()}
         for arm in run.results:
             if isinstance(arm.program, UserProgram):
                 file, name = split_reference(arm.program.source)
-                if file in homes:
-                    arm.program = arm.program.changed(source=f"{homes[file]}:{name}")
+                if file in originals:
+                    arm.program = arm.program.changed(source=f"{originals[file]}:{name}")
         return run
 
 
@@ -104,7 +104,7 @@ class RemoteCache(Cache):
 
 
 class RemoteLedger(Ledger):
-    """A call is on the coordinator's books before it is sent, so a retry cannot spend it again."""
+    """A call is counted by the coordinator before it is sent, so a retry cannot spend it again."""
 
     def __init__(self, channel: Channel, caps: Caps) -> None:
         super().__init__(*caps)
@@ -132,5 +132,5 @@ def run_cell(inbox: str, number: int) -> None:
         with payload.unpack(folder).open(ENGINES, ledger, cache) as experiment:
             run = experiment.run(folder=folder)
         with Store(folder, reveal=True) as store:
-            whole = payload.sent_home(store.load(run.run_id), folder)
-            channel.tell("land", whole, store.dump_rows(run.run_id))
+            whole = payload.with_original_paths(store.load(run.run_id), folder)
+            channel.tell("finish", whole, store.dump_rows(run.run_id))

@@ -7,14 +7,14 @@ from typing import Any
 
 from promptlift.database import connect
 from promptlift.models.call import Reply, Request
-from promptlift.models.failures import BAD_PROMPT, is_passing, parse_json
+from promptlift.models.failures import BAD_PROMPT, is_transient, parse_json
 from promptlift.paths import home
 
 MIGRATIONS = ["CREATE TABLE replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID"]
 KEEP = """INSERT INTO replies VALUES (?, ?) ON CONFLICT DO UPDATE SET reply = excluded.reply
     WHERE NOT json_valid(reply)
     OR json_extract(reply, '$.model') IS NOT json_extract(excluded.reply, '$.model')"""
-"""The first reply stays, unless it is damaged, of another model or of the first release."""
+"""A stored reply is replaced only if it is damaged, or names another model or none."""
 TUPLES = ("quirks", "tool_calls")
 
 
@@ -80,5 +80,5 @@ def _read(stored: str) -> Reply | None:
 def _blames_prompt(reply: Reply) -> bool:
     was_cut_by_ollama = reply.input_tokens > 0
     return was_cut_by_ollama or bool(
-        BAD_PROMPT.search(reply.detail) and not is_passing(reply.detail)
+        BAD_PROMPT.search(reply.detail) and not is_transient(reply.detail)
     )

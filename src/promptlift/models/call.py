@@ -21,7 +21,7 @@ FINISHES: dict[str, Finish] = {
 }
 """What a chat completion's `finish_reason` means, where it is not `stop`."""
 SCHEMAS_OFF = "response_format"
-"""A quirk of the first release, in which one refused schema turned off all the others."""
+"""Marks a reply cached by the first release, which sent no schema once one was refused."""
 BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
 """The reasons by which a server says that it failed in mid-reply."""
 THINKING_TOKENS = 16_000

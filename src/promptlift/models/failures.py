@@ -24,7 +24,7 @@ BAD_PROMPT = lazy_pattern(
     r"|invalid_prompt|json_validate_failed|tool_use_failed",
     re.IGNORECASE,
 )
-PASSING = lazy_pattern(
+TRANSIENT = lazy_pattern(
     r"per[_ -]?(sec|min|hour|day)|\b[RT]P[MD]\b|rate[_ -]?limit|quota|please wait|again later"
     r"|unavailable|unloaded|overloaded|timed out|took too long|out of memory",
     re.IGNORECASE,
@@ -108,7 +108,7 @@ class StatusError(Exception):
 
     @property
     def blames_prompt(self) -> bool:
-        if self.status in (401, 429) or is_passing(self.text):
+        if self.status in (401, 429) or is_transient(self.text):
             return False
         return self.status == 413 or bool(BAD_PROMPT.search(self.text))
 
@@ -166,8 +166,8 @@ class StatusError(Exception):
             return None
 
 
-def is_passing(words: str) -> bool:
-    return bool(PASSING.search(words) or NO_CREDIT.search(words))
+def is_transient(words: str) -> bool:
+    return bool(TRANSIENT.search(words) or NO_CREDIT.search(words))
 
 
 def param_error(server: str, names: Iterable[str], cause: str) -> ModelError:

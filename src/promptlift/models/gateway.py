@@ -82,7 +82,7 @@ class Model:
 
     @property
     def last_error(self) -> str | None:
-        """The server's latest complaint."""
+        """The server's latest error."""
         return self._meter.last_error
 
     def complete(self, request: Request) -> Reply:
@@ -93,12 +93,12 @@ class Model:
         key = self._cache.key(request)
         with self._lock:
             self._throttle.check_stopped()
-            twin = self._pending.get(key)
-            reply = None if twin else self._stored(key, request)
-            if not twin and not reply:
+            same_call = self._pending.get(key)
+            reply = None if same_call else self._stored(key, request)
+            if not same_call and not reply:
                 self._pending[key] = Future()
-        if twin:
-            reply = self._wait_for(twin)
+        if same_call:
+            reply = self._wait_for(same_call)
         reply = self._reuse(request, reply) if reply else self._fetch(key, request)
         return without_words(reply) if self.spec.private else reply
 
@@ -137,21 +137,21 @@ class Model:
     def close(self) -> None:
         self.cancel()
         with self._lock:
-            last_out = not self._closed and not self._pending
+            may_release = not self._closed and not self._pending
             self._closed = True
-        if last_out:
+        if may_release:
             self._release()
 
-    def _wait_for(self, twin: Future[Reply]) -> Reply:
+    def _wait_for(self, same_call: Future[Reply]) -> Reply:
         while True:
             try:
-                error = twin.exception(timeout=0.05)
+                error = same_call.exception(timeout=0.05)
             except TimeoutError:
                 self._throttle.check_stopped()
                 continue
             if error:
                 raise copy(error)
-            return twin.result()
+            return same_call.result()
 
     def _stored(self, key: bytes, request: Request, *, using: bool = True) -> Reply | None:
         if (reply := self._cache.get(key)) is None:
@@ -189,8 +189,8 @@ class Model:
         finally:
             with self._lock:
                 del self._pending[key]
-                last_out = self._closed and not self._pending
-            if last_out:
+                may_release = self._closed and not self._pending
+            if may_release:
                 self._release()
 
     def _check(self, request: Request) -> None:

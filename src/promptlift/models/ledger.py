@@ -67,7 +67,7 @@ class Ledger:
         return self._spent + self._maybe_billed + math.fsum(self._reserved)
 
     def enrol(self, name: str, *, priced: bool) -> None:
-        """Take on a model that may charge for its calls."""
+        """Add a model that may charge for its calls. A cap on cost needs its price."""
         if self.max_cost is not None and not priced:
             raise PromptliftError(
                 f"--max-cost needs the price of {name}, which is not known. Give it in dollars per "
@@ -131,6 +131,6 @@ class Ledger:
         if self.max_cost is None:
             return True
         if sum(map(bool, self._reserved)) > self._bills:
-            return False  # The bounds are trusted for one more call with each bill that is seen.
+            return False  # A bound may be wrong, so each bill seen allows one more call in flight.
         bounds = [each + self._overrun for each in (*self._reserved, bound) if each]
         return self._spent + self._maybe_billed + math.fsum(bounds) <= self.max_cost

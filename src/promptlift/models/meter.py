@@ -1,4 +1,4 @@
-"""One attempt at a call, on the books: reserved, counted and traced."""
+"""One attempt at a call: its cost is reserved, and then it is counted and traced."""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -42,14 +42,14 @@ class Meter:
         except BaseException as error:
             if self._is_private:
                 withhold_words(error)
-            self._book_failure(request, bound, error)
+            self._count_failure(request, bound, error)
             if self._tracer and not isinstance(error, UnreachableError):
                 self._tracer.record(request, error, perf_counter() - started)
             raise
         storable = reply.text.encode(errors="replace").decode()
         reply = reply._replace(text=storable, seconds=reply.seconds or perf_counter() - started)
         reply = without_thoughts(reply, request)
-        self._book(request, bound, reply)
+        self._count(request, bound, reply)
         if self._tracer:
             self._tracer.record(request, reply, reply.seconds)
         return reply
@@ -67,16 +67,16 @@ class Meter:
                 return bound
             self._ledger.release(bound, sent=False)  # While it waited, a reply raised the bound.
 
-    def _book(self, request: Request, bound: float, reply: Reply) -> None:
+    def _count(self, request: Request, bound: float, reply: Reply) -> None:
         self.bounds.note(request, reply)
         if self.price and (reply.cache_read_tokens or reply.cache_write_tokens):
             self._ledger.count_saving(self.price.saving(reply))
         self._ledger.settle(bound, reply, self.price.of(reply) if self.price else 0.0)
 
-    def _book_failure(self, request: Request, bound: float, error: BaseException) -> None:
+    def _count_failure(self, request: Request, bound: float, error: BaseException) -> None:
         sent = not isinstance(error, UnreachableError)
         if isinstance(error, AttemptError) and error.billed:
-            self._book(request, bound, error.billed)
+            self._count(request, bound, error.billed)
         else:
             self._ledger.release(bound, sent=sent, maybe_billed=isinstance(error, TimedOutError))
         if isinstance(error, AdaptedError):

@@ -45,16 +45,16 @@ def choose_winner(run: Run) -> Arm:
     for arm in run.results:
         arm.efficient = not any(dominates(other, arm) for other in run.results)
         arm.payback = savings.payback(run, arm)
-        # Unasked, `no worse` is said only where it is news.
+        # Unless the user gave a margin, only a much cheaper arm is called `no worse`.
         if arm.verdict and arm.gain and (job.asked_margin or savings.is_much_cheaper(run, arm)):
             arm.verdict = Comparison.of(arm.gain, job.allowed_loss).verdict
     if job.goal == "cheaper":
-        winner = savings.cheapest_that_holds(run) or run.results[0]
+        winner = savings.cheapest_not_worse(run) or run.results[0]
         run.conclusion = cheaper_conclusion(run, winner)
     else:
         better = (arm for arm in run.results if arm.verdict == "better")
         winner = max(better, key=standing, default=run.results[0])
-        run.conclusion = conclusion(run, winner) + bargain(run, winner)
+        run.conclusion = conclusion(run, winner) + cheaper_arm_remark(run, winner)
     run.winner = winner.name
     return winner
 
@@ -127,21 +127,22 @@ def conclusion(run: Run, winner: Arm) -> str:
     return f"Keep the baseline: {why}."
 
 
-def bargain(run: Run, winner: Arm) -> str:
+def cheaper_arm_remark(run: Run, winner: Arm) -> str:
     """A sentence on an arm that would have won as the cheapest, if it is much cheaper."""
-    arm = savings.cheapest_that_holds(run)
+    arm = savings.cheapest_not_worse(run)
     if not arm or arm is winner or not savings.is_much_cheaper(run, arm):
         return ""
     lead = "But" if winner is run.results[0] else "Also against the baseline,"
-    return f" {lead} {arm.name} is {arm.verdict}, {savings.costing(run, arm)}."
+    return f" {lead} {arm.name} is {arm.verdict}, {savings.cost_phrase(run, arm)}."
 
 
 def cheaper_conclusion(run: Run, winner: Arm) -> str:
     (baseline, *rivals), margin = run.results, run.job.allowed_loss
     if winner is not baseline:
         shown = f", a loss shown to be under {margin:g}" * (winner.verdict == "no worse")
+        cost = savings.cost_phrase(run, winner)
         return (
-            f"{winner.name} is {winner.verdict} than the baseline, {savings.costing(run, winner)}: "
+            f"{winner.name} is {winner.verdict} than the baseline, {cost}: "
             f"{run.measure} is {quality_of(winner):.3f} against {quality_of(baseline):.3f} on "
             f"{counted(run.n, 'held-out row')}{shown}."
         )
@@ -161,4 +162,4 @@ def cheaper_conclusion(run: Run, winner: Arm) -> str:
             f"cannot rule out a loss of {-nearest.gain.low:.2f}, and the margin is {margin:g}. "
             "More rows would settle it"
         )
-    return f"Keep the baseline: {nearest.name}, {savings.costing(run, nearest)}, {why}."
+    return f"Keep the baseline: {nearest.name}, {savings.cost_phrase(run, nearest)}, {why}."

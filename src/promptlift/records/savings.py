@@ -7,7 +7,7 @@ from promptlift.records.run import Arm, Run
 MUCH_CHEAPER = 0.75
 """Of the baseline's cost. Such an arm is pointed out even where the goal is quality."""
 CHEAPER = 0.99
-HOLDING = ("no worse", "better")
+NOT_WORSE = ("no worse", "better")
 
 
 def is_priced(run: Run) -> bool:
@@ -42,14 +42,14 @@ def is_much_cheaper(run: Run, arm: Arm) -> bool:
     return cost_share(run, arm) <= MUCH_CHEAPER
 
 
-def costing(run: Run, arm: Arm) -> str:
+def cost_phrase(run: Run, arm: Arm) -> str:
     share = cost_share(run, arm)
     return f"at {share:.{int(share < 0.1)}%} of the {'cost' if is_priced(run) else 'tokens'}"
 
 
-def cheapest_that_holds(run: Run) -> Arm | None:
+def cheapest_not_worse(run: Run) -> Arm | None:
     """Of the arms that are shown to lose less than the margin."""
-    cheaper = (arm for arm in run.results if arm.verdict in HOLDING and is_cheaper(run, arm))
+    cheaper = (arm for arm in run.results if arm.verdict in NOT_WORSE and is_cheaper(run, arm))
     return min(cheaper, key=lambda arm: (cost_of(run, arm), arm.tokens_per_example), default=None)
 
 

@@ -7,7 +7,7 @@ from promptlift.data.example import digest
 from promptlift.records.store import Store
 
 MARKERS = 32
-"""So many rows stand for the set: those with the lowest hashes, which new rows seldom displace."""
+"""How many rows identify the set. They have the lowest hashes, so new rows seldom change them."""
 
 
 def count_uses(store: Store, held_out: Sequence[Example], contest: str | None) -> int:

@@ -129,7 +129,8 @@ class Verification:
             ids = {case.id for case in self.cases[at] if case.reply}
             if not ids <= verdicts.keys():
                 is_unbroken = False
-            elif is_unbroken or ids - used:  # Past a gap, nobody drew a row that brings no verdict.
+            elif is_unbroken or ids - used:
+                # After a gap, a row that only repeats earlier replies may never have been drawn.
                 used |= ids
                 yield at
 

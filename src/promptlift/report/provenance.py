@@ -27,7 +27,7 @@ def provenance(run: Run) -> dict[str, str]:
         else "no" + "; private, so its rows and gold are left out" * dataset.private,
         "Canary": about.canary or "none",
         "Saturation": saturation(run),
-        "Held-out use": wear(run.picks),
+        "Held-out use": held_out_use(run.picks),
         "Run by": f"{run.ran_by or 'not recorded'}, {run.created:%Y-%m-%d}",
     }
 
@@ -46,7 +46,7 @@ def saturation(run: Run) -> str:
     return f"{'saturated' if best >= CEILING else 'not saturated'}: the best arm scores {best:.3f}"
 
 
-def wear(picks: int | None) -> str:
+def held_out_use(picks: int | None) -> str:
     if picks is None:
         return "not recorded"
     count = f"picked a winner {counted(picks, 'time')}"

@@ -2,7 +2,7 @@
 
 from promptlift.phrasing import counted
 from promptlift.records.run import Run
-from promptlift.records.savings import HOLDING
+from promptlift.records.savings import NOT_WORSE
 from promptlift.report.console import Screen, Styled, excerpt
 from promptlift.report.prompts import prompt_diff, prompt_text
 from promptlift.report.wording import dollars
@@ -21,7 +21,7 @@ def show_searches(screen: Screen, run: Run, in_full: bool = True) -> None:
             facts.append(dollars(search.cost))
         if search.discarded_proposals:
             facts.append(f"{search.discarded_proposals} of {search.proposals} proposals unusable")
-        if arm.payback and arm.verdict in HOLDING:
+        if arm.payback and arm.verdict in NOT_WORSE:
             facts.append(f"paid back after {counted(arm.payback, 'request')}")
         screen.line()
         screen.prose(f"Search by {arm.name}: {', '.join(facts)}")

@@ -16,7 +16,7 @@ def tradeoff_lines(run: Run) -> list[str]:
     floor = quality_of(run.results[0]) - run.job.allowed_loss
     qualities = [floor, *map(quality_of, run.results)]
     lowest, highest = min(qualities), max(qualities)
-    dearest = max(cost_of(run, arm) for arm in run.results)
+    top_cost = max(cost_of(run, arm) for arm in run.results)
 
     def line_of(quality: float) -> int:
         return round((highest - quality) / (highest - lowest) * (HEIGHT - 1))
@@ -24,10 +24,10 @@ def tradeoff_lines(run: Run) -> list[str]:
     grid = [["." if at == line_of(floor) else " "] * (WIDTH + 1) for at in range(HEIGHT)]
     for mark, arm in marks.items():
         line = grid[line_of(quality_of(arm))]
-        column = round(WIDTH * cost_of(run, arm) / (dearest or 1))
+        column = round(WIDTH * cost_of(run, arm) / (top_cost or 1))
         line[column] = line[column].strip(". ") + mark
     labels = [f"{highest:.2f}", *[""] * (HEIGHT - 2), f"{lowest:.2f}"]
-    end = f"{dollars(1000 * dearest)} per 1,000" if is_priced(run) else f"{dearest:,.0f} tokens"
+    end = f"{dollars(1000 * top_cost)} per 1,000" if is_priced(run) else f"{top_cost:,.0f} tokens"
     return [
         f"{run.measure.capitalize()} against cost. The dots mark the margin.",
         *(

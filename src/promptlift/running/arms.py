@@ -123,7 +123,11 @@ class ArmsOnModel:
         first = (self.own or self._techniques(["direct"]))[0]
         rivals = [arm for arm in self.saved if arm is not first] + self._rivals(self.techniques)
         baseline = replace(first, name=BASELINE)
-        return [baseline, *self.prompts[1:], *(held_like(baseline, each) for each in rivals)]
+        return [
+            baseline,
+            *self.prompts[1:],
+            *(with_enforcement_of(baseline, each) for each in rivals),
+        ]
 
     def to_optimize(self) -> PlannedArm:
         start = self._only()
@@ -147,7 +151,7 @@ class ArmsOnModel:
         searches = searches_from(replace(start, program=frozen(start.program, self.job)), self.job)
         if start is first:
             baseline.program = searches[0].program
-        return [baseline, *(held_like(baseline, each) for each in beside), *searches]
+        return [baseline, *(with_enforcement_of(baseline, each) for each in beside), *searches]
 
     def _only(self) -> PlannedArm:
         first, *others = self.prompts + self.saved + self.techniques or self._techniques(["direct"])
@@ -177,8 +181,8 @@ class ArmsOnModel:
         return arm
 
 
-def held_like(baseline: PlannedArm, rival: PlannedArm) -> PlannedArm:
-    """With the baseline's enforcement, or the comparison would measure formatting."""
+def with_enforcement_of(baseline: PlannedArm, rival: PlannedArm) -> PlannedArm:
+    """The rival enforces a schema as the baseline does, or else formatting would be measured."""
     ours, theirs = rival.program, baseline.program
     if not (isinstance(ours, Program) and isinstance(theirs, Program)):
         return rival

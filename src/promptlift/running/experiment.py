@@ -123,7 +123,7 @@ class Experiment:
 
     @cached_property
     def missing_key(self) -> ModelError | None:
-        """What would stop the run halfway. A dry run needs no key, nor does one that is cached."""
+        """The error of a model that lacks its key. A dry run or a cached one needs no key."""
         try:
             for model in self.models if self.plan.calls else ():
                 model.check()
@@ -150,7 +150,7 @@ class Experiment:
             store.save(run)
             try:
                 if self.unlabelled:
-                    self._label(self.unlabelled, watcher)
+                    self._label_by_baseline(self.unlabelled, watcher)
                     store.save(run := self.blank_run())
                 for arms in self._searches():
                     self._search(arms, watcher)
@@ -169,7 +169,7 @@ class Experiment:
                 run.seconds = time.monotonic() - started
                 store.save(run)
             if run.winner and self.judging.verdicts:
-                self._correct(run, store)
+                self._apply_verdicts(run, store)
         return shown_run(run)
 
     def blank_run(self) -> Run:
@@ -187,7 +187,7 @@ class Experiment:
         recording.note_spending(run, self.ledger)
         run.judge = self.judging.record()
 
-    def _correct(self, run: Run, store: Store) -> None:
+    def _apply_verdicts(self, run: Run, store: Store) -> None:
         """Verdicts that do not fit must not cost the user a run that is paid for."""
         try:
             Verification(store, run).add_file(self.judging.verdicts)
@@ -209,7 +209,7 @@ class Experiment:
         train = sample(self.train or (), agreement.MOST_TRAIN_ROWS)
         return self.rows + train if self.unlabelled else []
 
-    def _label(self, unlabelled: Dataset, watcher: Watcher) -> None:
+    def _label_by_baseline(self, unlabelled: Dataset, watcher: Watcher) -> None:
         rows, baseline = self._rows_to_label(), self.arms[0]
         watcher.begin("Asking the baseline for the replies to agree with", len(rows))
         shipped = baseline.program, self._client(baseline)

@@ -35,20 +35,20 @@ class Usage:
     calls: float = 0
     tokens: float = 0
     cost: float = 0
-    dearest: float = 0
-    """The most that one of the calls could cost, which must be free before it is sent."""
+    costliest_call: float = 0
+    """The most that one of the calls could cost, which the cap must allow before it is sent."""
 
     def __add__(self, other: "Usage") -> "Usage":
         sums = self.calls + other.calls, self.tokens + other.tokens, self.cost + other.cost
-        return Usage(*sums, max(self.dearest, other.dearest))
+        return Usage(*sums, max(self.costliest_call, other.costliest_call))
 
     def __mul__(self, times: float) -> "Usage":
-        dearest = self.dearest if times else 0
-        return Usage(self.calls * times, self.tokens * times, self.cost * times, dearest)
+        costliest_call = self.costliest_call if times else 0
+        return Usage(self.calls * times, self.tokens * times, self.cost * times, costliest_call)
 
     @property
     def cost_to_finish(self) -> float:
-        return self.cost + self.dearest
+        return self.cost + self.costliest_call
 
     @property
     def is_large(self) -> bool:
@@ -86,7 +86,9 @@ def one_verdict(
     )
     prompt = fmean(estimate_tokens(each.messages) for each in requests) + answer
     call = one_call(model, prompt, VERDICT_TOKENS + USUAL_THINKING_TOKENS * model.thinks)
-    return call + Usage(dearest=model.worst_cost(longest) + one_call(model, 4 * answer, 0).cost)
+    return call + Usage(
+        costliest_call=model.worst_cost(longest) + one_call(model, 4 * answer, 0).cost
+    )
 
 
 def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row: Example) -> Usage:
@@ -111,7 +113,7 @@ def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row:
         )
         # A call reserves a token for each byte, also of what is not in its prompt yet.
         unseen = one_call(arm.model, 4 * (to_come * demo + earlier), 0).cost
-        need += Usage(dearest=arm.model.worst_cost(longest.request(stage)) + unseen)
+        need += Usage(costliest_call=arm.model.worst_cost(longest.request(stage)) + unseen)
         earlier += reply
     return need
 

@@ -59,7 +59,9 @@ class Judging:
         named = {name: replace(g, code=g.code + self.model.name) for name, g in asking.items()}
         self.dataset = replace(dataset, own_graders={**dataset.own_graders, **named})
         if judge:
-            self.grader = JudgeGrader.of(with_room(judge, self.model), self.client.through(send))
+            self.grader = JudgeGrader.of(
+                with_thinking_limit(judge, self.model), self.client.through(send)
+            )
             self.dataset = graded_by(self.dataset, self.grader)
 
     def record(self) -> JudgeRecord | None:
@@ -79,7 +81,7 @@ class Judging:
         )
 
 
-def with_room(judge: Judge, model: Model) -> Judge:
+def with_thinking_limit(judge: Judge, model: Model) -> Judge:
     """A model's thinking counts against the limit of its reply."""
     if model.kind == "embedded" or not model.provider.traits.thinks:
         return judge

@@ -15,7 +15,7 @@ CUT_OFF_REPLIES = 20
 LONG_REPLY_TOKENS = 4096
 """Room for a reply that is only long. One that loops for ever is paid for up to here."""
 MISJUDGED = 2
-"""By this factor, the estimate is worth correcting."""
+"""The estimate is corrected when the run is on course to pass it by this factor."""
 
 
 class StoppedEarlyError(CapReachedError):
@@ -26,7 +26,7 @@ class Monitor:
     def __init__(
         self, plan: Plan, arms: list[PlannedArm], judge: Model | None, *, may_overspend: bool
     ) -> None:
-        """`may_overspend` says that a cap or a confirmation already covers a dearer run."""
+        """`may_overspend` says that a cap or a confirmation already covers a costlier run."""
         self.plan, self.judge, self.may_overspend = plan, judge, may_overspend
         self.on_correction: Callable[[str], None] = lambda line: None
         self.correction: str | None = None
@@ -61,7 +61,10 @@ class Monitor:
         return max(1.0, self._cost / self._replies * self.plan.calls / self.plan.cost)
 
     def _with_room(self, request: Request, model: Model) -> Reply:
-        """A reply that ended within a lower limit is the same under a higher one."""
+        """Send a request, and again with a higher limit if our default one cut the reply off.
+
+        A cached reply that ended within the lower limit is the same under a higher one.
+        """
         if model not in self._may_raise or request.max_tokens is None:
             return model.complete(request)
         limit = request.max_tokens
@@ -102,8 +105,8 @@ class Monitor:
                 f"{self._cut_off} of the first {self._replies} replies were cut off at the limit "
                 "on their length, so the run stopped. Raise --max-tokens, and run again to resume"
             )
-        is_dear = (self.plan.cost or 0) * self.growth > ASK_ABOVE_COST
-        if self.correction and is_dear and not self.may_overspend:
+        is_costly = (self.plan.cost or 0) * self.growth > ASK_ABOVE_COST
+        if self.correction and is_costly and not self.may_overspend:
             raise StoppedEarlyError(
                 f"{self.correction} Add --yes, or cap it with --max-cost, to resume"
             )

@@ -68,7 +68,7 @@ def make_plan(
         tokens=round(total.tokens),
         cost=total.cost if all(each.is_priced for each in forecasts) else None,
         scoring_calls=round(scoring.calls),
-        scoring_cost=scoring.cost * COST_MARGIN + scoring.dearest,
+        scoring_cost=scoring.cost * COST_MARGIN + scoring.costliest_call,
         needs_confirmation=not is_capped(caps) and together(remote).is_large,
         **about,
     )

@@ -1,4 +1,4 @@
-"""The library reads some texts as paths, addresses or code. These keep typed ones from that."""
+"""Checks typed values, so that the library never reads one as a path, an address or code."""
 
 import os
 import re

@@ -97,7 +97,9 @@ def corrected_file(store: Store, run: Run, corrections: Corrections) -> tuple[st
                 f"Line {doubt.line} of {path.name} has changed since the run, or its gold is not "
                 "one plain cell. Download the list of corrections, and make them by hand."
             )
-        record[column] = like(record[column], answer, is_for_spreadsheet=bool(table.delimiter))
+        record[column] = typed_like(
+            record[column], answer, is_for_spreadsheet=bool(table.delimiter)
+        )
     if table.delimiter:
         return f"{path.stem}-corrected{path.suffix.lower()}", as_delimited(table, table.delimiter)
     lines = (to_json(record) + "\n" for _, record in table.rows)
@@ -108,7 +110,7 @@ def holds(record: Record, column: str, gold: str) -> bool:
     return column in record and folded_text(cell_text(record[column])) == folded_text(gold)
 
 
-def like(old: Any, answer: str, *, is_for_spreadsheet: bool) -> Any:
+def typed_like(old: Any, answer: str, *, is_for_spreadsheet: bool) -> Any:
     """The answer in the type of the cell that it replaces."""
     if isinstance(old, str):
         return downloads.inert(answer) if is_for_spreadsheet else answer

@@ -69,7 +69,7 @@ class Draft:
         self.estimate()
         if self.plan is not None:
             with self._noting_errors():
-                is_confirmed = self.form.confirmed == self.agreement
+                is_confirmed = self.form.confirmed == self.confirmation
                 return queue.start(self.form.job(), self.dataset, confirmed=is_confirmed)
         return None
 
@@ -96,7 +96,7 @@ class Draft:
             self.data_error = str(error)
 
     def _tick(self, guess: bool) -> None:
-        """A form with no tick would run on a guess that the user has not seen."""
+        """Tick the likely columns, or ask for them, so that no run starts on an unseen guess."""
         form, columns = self.form, set(self.table.columns)
         if (form.sheet or form.header_row) and not columns >= {*form.input, *form.expected}:
             form.input, form.expected, guess = [], [], True  # They were another table's.
@@ -121,8 +121,8 @@ class Draft:
             self.error = str(error)
 
     @property
-    def agreement(self) -> str | None:
-        """Ties a confirmation to the estimate that was on show."""
+    def confirmation(self) -> str | None:
+        """The value that confirms a large run. It holds only for the estimate that was shown."""
         plan = self.plan
         return f"{plan.model} {plan.calls} {plan.tokens} {plan.cost}" if plan else None
 

@@ -8,7 +8,7 @@ from promptlift.errors import PromptliftError
 from promptlift.running.background import is_live
 from promptlift.web import run_names, uploads
 from promptlift.web.history import History, Search
-from promptlift.web.rendering import NamedRun, Queue, Stored, page, see
+from promptlift.web.rendering import NamedRun, Queue, Stored, page, redirect
 
 router = APIRouter()
 
@@ -23,7 +23,7 @@ def rename(
     run: NamedRun, name: Annotated[str, Form(max_length=run_names.LONGEST)] = ""
 ) -> Response:
     run_names.rename(run.run_id, name)
-    return see(f"/runs/{run.run_id}")
+    return redirect(f"/runs/{run.run_id}")
 
 
 @router.get("/runs/{run_id}/delete")
@@ -37,7 +37,7 @@ def delete_run(run: NamedRun, store: Stored) -> Response:
         raise PromptliftError("This run is under way. Stop it first.")
     store.delete(run.run_id)
     run_names.rename(run.run_id, "")
-    return see("/")
+    return redirect("/")
 
 
 @router.get("/uploads/{key}/delete")
@@ -51,4 +51,4 @@ def delete_upload(key: str, queue: Queue) -> Response:
     if any(each.experiment.job.dataset == str(upload.path) for each in queue.active):
         raise PromptliftError("A run on this file is under way. Stop it first.")
     upload.delete()
-    return see("/new")
+    return redirect("/new")

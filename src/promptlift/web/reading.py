@@ -11,7 +11,7 @@ from promptlift.records.store import Store
 from promptlift.report.html import STYLESHEET, Result, report
 from promptlift.web import downloads
 from promptlift.web.boards import rankings
-from promptlift.web.place import Place
+from promptlift.web.neighbours import Neighbours
 from promptlift.web.rendering import NamedRun, Queue, Stored, named_run, page
 from promptlift.web.running import show_stopped
 
@@ -50,8 +50,10 @@ def row(
 ) -> Response:
     shown = next(every_arm(store, run, position))
     pairing = two_runs(store, compared) if compared else against_baseline(store, run, arm)
-    place = Place.of(pairing, show, position)
-    return page("row.html", run=run, row=shown, place=place, chosen=arm, compared=compared)
+    neighbours = Neighbours.of(pairing, show, position)
+    return page(
+        "row.html", run=run, row=shown, neighbours=neighbours, chosen=arm, compared=compared
+    )
 
 
 @router.get("/runs/{run_id}/export")

@@ -23,7 +23,7 @@ def page(template: str, status: int = 200, /, **values: Any) -> Response:
     return HTMLResponse(html.encode(errors="replace"), status)
 
 
-def see(address: str) -> Response:
+def redirect(address: str) -> Response:
     return RedirectResponse(address, 303)
 
 

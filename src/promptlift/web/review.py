@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Query, Response
 from promptlift.errors import PromptliftError
 from promptlift.judging.case import Case
 from promptlift.records.verdicts import SAMPLE_SIZE, Verification
-from promptlift.web.rendering import NamedRun, Stored, page, see
+from promptlift.web.rendering import NamedRun, Stored, page, redirect
 
 router = APIRouter()
 Size = Annotated[int, Query(ge=1)]
@@ -48,9 +48,9 @@ def give_verdict(
         store.save_verdicts(run.run_id, {reply: verdict == "pass"})
         given = verification.verdicts
         if waiting := [place for place, each in enumerate(ids) if each not in given]:
-            return see(f"{address}?size={size}&at={waiting[0]}")
+            return redirect(f"{address}?size={size}&at={waiting[0]}")
     verification.add({})
-    return see(f"{address}?size={size}")
+    return redirect(f"{address}?size={size}")
 
 
 def sample_of(verification: Verification, size: int) -> list[Case]:

@@ -9,7 +9,7 @@ from promptlift.errors import PromptliftError
 from promptlift.models.private import SERVERS_WORDS
 from promptlift.records.run import Run
 from promptlift.running.background import can_resume
-from promptlift.web.rendering import NamedRun, Queue, page, see
+from promptlift.web.rendering import NamedRun, Queue, page, redirect
 
 router = APIRouter()
 Field = Annotated[str, Form()]
@@ -25,7 +25,7 @@ def progress(run_id: str, queue: Queue) -> Response:
 @router.post("/runs/{run_id}/stop")
 def stop(run: NamedRun, queue: Queue, at_once: Annotated[bool, Form()] = False) -> Response:
     queue.stop(run.run_id, at_once=at_once)
-    return see(f"/runs/{run.run_id}")
+    return redirect(f"/runs/{run.run_id}")
 
 
 @router.post("/runs/{run_id}/resume")
@@ -35,7 +35,7 @@ def resume(run: NamedRun, queue: Queue, max_calls: Field = "", max_cost: Field =
         queue.resume(run.run_id, **caps)
     except PromptliftError as error:
         return show_stopped(run, caps, str(error))
-    return see(f"/runs/{run.run_id}")
+    return redirect(f"/runs/{run.run_id}")
 
 
 def show_stopped(run: Run, caps: dict[str, str] | None = None, error: str = "") -> Response:

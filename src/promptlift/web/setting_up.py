@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about
 from promptlift.web import uploads
-from promptlift.web.again import Again
 from promptlift.web.draft import Draft
 from promptlift.web.form import RunForm
-from promptlift.web.rendering import NamedRun, Queue, page, see
+from promptlift.web.rendering import NamedRun, Queue, page, redirect
+from promptlift.web.rerun import Rerun
 
 router = APIRouter()
 Posted = Annotated[RunForm, Form()]
@@ -42,7 +42,7 @@ def upload(file: UploadFile, form: Carried, private: Annotated[bool, Form()] = F
         key = uploads.keep(file.filename or "", file.file, private=private)
     except PromptliftError as error:
         return show_datasets(form, error=str(error), private=private)
-    return set_up_again(key, form) if form else see(f"/new/{key}")
+    return set_up_again(key, form) if form else redirect(f"/new/{key}")
 
 
 @router.get("/new/{dataset}")
@@ -57,10 +57,10 @@ def set_up_again(dataset: str, form: Carried) -> Response:
 
 @router.get("/runs/{run_id}/edit")
 def edit(run: NamedRun) -> Response:
-    again = Again(run)
-    if not again.form.dataset:
-        return show_datasets(again.form, left_out=["its rows", *again.left_out])
-    return show(Draft(again.form, guess_columns=True), left_out=again.left_out)
+    rerun = Rerun(run)
+    if not rerun.form.dataset:
+        return show_datasets(rerun.form, left_out=["its rows", *rerun.left_out])
+    return show(Draft(rerun.form, guess_columns=True), left_out=rerun.left_out)
 
 
 @router.post("/check")
@@ -86,7 +86,7 @@ def estimate(form: Posted) -> Response:
 def start(form: Posted, queue: Queue) -> Response:
     draft = Draft(form)
     run_id = draft.start(queue)
-    return see(f"/runs/{run_id}") if run_id else show(draft, 400)
+    return redirect(f"/runs/{run_id}") if run_id else show(draft, 400)
 
 
 @router.get("/check")
@@ -95,7 +95,7 @@ def start(form: Posted, queue: Queue) -> Response:
 @router.get("/runs")
 @router.get("/uploads")
 def opened_without_its_form() -> Response:
-    return see("/new")
+    return redirect("/new")
 
 
 def show_datasets(

@@ -4,7 +4,7 @@ from typing import Any
 
 MOST_REMEMBERED = 50_000
 BYTES_PER_TOKEN = 3
-"""On the low side, as a mark on too short a start costs nothing."""
+"""A low estimate, since asking to cache a start that is too short costs nothing."""
 
 
 class PromptCache:

@@ -87,15 +87,15 @@ def pool_table(pool: Pool) -> Table:
 
 
 def focus_table(pools: Sequence[Pool], focus: str) -> Table:
-    def duel(pool: Pool, other: str) -> str:
+    def against(pool: Pool, other: str) -> str:
         if not {focus, other} <= pool.arms.keys():
             return ABSENT
-        if not (result := pool.duel(focus, other)):
+        if not (result := pool.compare_arms(focus, other)):
             return f"no verdict: {pool.obstacle(focus, other)}"
         return f"{interval(result.gain, signed=True)} {result.verdict}"
 
     others = [name for name in arm_names(pools) if name != focus]
-    rows: list[list[object]] = [[name, *(duel(pool, name) for pool in pools)] for name in others]
+    rows: list[list[object]] = [[name, *(against(pool, name) for pool in pools)] for name in others]
     return ["Against", *(pool.test for pool in pools)], rows
 
 

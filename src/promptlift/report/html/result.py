@@ -82,7 +82,7 @@ class Result:
 
     @property
     def payback(self) -> int | None:
-        return self.arm.payback if self.arm.verdict in savings.HOLDING else None
+        return self.arm.payback if self.arm.verdict in savings.NOT_WORSE else None
 
     @property
     def floor(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Where a row stands in a filtered list, so that its page can lead on and back."""
+"""A row's previous and next rows in a filtered list, and the page of the list that it is on."""
 
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 from promptlift.history.pairing import FILTERS, PAGE_SIZE, Pairing
 
 
-class Place(NamedTuple):
+class Neighbours(NamedTuple):
     show: str
     previous: int | None
     next: int | None
     page: int
 
     @classmethod
-    def of(cls, pairing: Pairing, show: str, position: int) -> "Place":
+    def of(cls, pairing: Pairing, show: str, position: int) -> "Neighbours":
         show = show if show in FILTERS else "all"
         listed = sorted(pair.positions[1] for pair in filter(FILTERS[show], pairing.pairs))
         before, after = bisect_left(listed, position), bisect_right(listed, position)

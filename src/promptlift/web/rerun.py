@@ -41,7 +41,7 @@ NOT_ON_THE_PAGE = {
 }
 
 
-class Again:
+class Rerun:
     """`form` has an empty `dataset` if the rows are not at hand. `left_out` is what it lacks."""
 
     def __init__(self, run: Run) -> None:
