@@ -61,6 +61,11 @@ def test_an_estimate_sends_nothing(client, serve):
     assert promptlift.runs() == []
 
 
+def test_calls_under_a_budget_in_tokens_are_not_promised_as_a_limit(client, serve):
+    form = filled(client, serve(teachable), kind="optimize", algo="race", budget_tokens=50_000)
+    assert "Calls about" in words(client.post("/estimate", data=form))
+
+
 def test_a_fault_keeps_what_was_typed(client, serve):
     prompt = "\nSort <b>this</b> & that:\n{input}"
     form = filled(client, serve(teachable), kind="compare", prompt_text=prompt, max_calls=3)
