@@ -27,7 +27,7 @@ from promptlift.options import Job
 from promptlift.records.store import Store
 from promptlift.report.console import Screen
 from promptlift.report.progress import progress
-from promptlift.report.terminal import show_searches
+from promptlift.report.searches import show_searches
 from promptlift.report.wording import interval
 from promptlift.running.calibration import Calibration
 from promptlift.running.experiment import Experiment
@@ -196,7 +196,7 @@ if __name__ == "__main__":
     parser.add_argument("file", nargs="?")
     parser.add_argument("--model")
     parser.add_argument("--rows", type=int)
-    parser.add_argument("--budget", type=int, default=100)
+    parser.add_argument("--budget", type=int, default=80)
     parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--domain", default="banking")
     parser.add_argument("--trials", type=int, default=200)

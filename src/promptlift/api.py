@@ -22,7 +22,8 @@ from promptlift.keywords import (
 from promptlift.options import DataOptions, Job, Kind, TechniqueOptions, as_fields
 from promptlift.programs.files import read_program
 from promptlift.programs.tools import tool as tool
-from promptlift.records.store import Store, StoredOutcome
+from promptlift.records.replies import StoredOutcome
+from promptlift.records.store import Store
 from promptlift.report.check import Outputs
 from promptlift.report.progress import progress
 from promptlift.report.wording import forecast

@@ -18,8 +18,9 @@ from promptlift.measure.judged import Judged
 from promptlift.measure.metrics import Graded
 from promptlift.programs.attempt import FAILURES
 from promptlift.records.findings import conditions_of
+from promptlift.records.replies import StoredOutcome
 from promptlift.records.run import Run
-from promptlift.records.store import CHECK_SUFFIX, Store, StoredOutcome
+from promptlift.records.store import CHECK_SUFFIX, Store
 
 Score = Annotated[float, Field(ge=0, le=1)]
 HOW_TO_RENEW = "Make a new reference from the program that you trust: check --floor 0 --save FILE."

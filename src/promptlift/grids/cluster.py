@@ -1,5 +1,6 @@
 """Spreads a grid's cells over a Dask cluster. The cache, the cap and the store stay here."""
 
+import os
 import pickle
 import secrets
 from collections.abc import Iterator
@@ -111,7 +112,7 @@ class Coordinator:
             files[name] = Path(name).read_bytes()
             return name
 
-        with_files(cell.job, read)
+        with_files(cell.job, read, os.path.isfile)
         tools = [
             each.function for each in find_tools([], {}).values() if each not in BUILT_IN.values()
         ]

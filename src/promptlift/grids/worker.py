@@ -50,7 +50,7 @@ class Payload:
         for name, place in places.items():
             place.parent.mkdir(exist_ok=True)
             place.write_bytes(self.files[name])
-        job = with_files(self.cell.job, lambda name: str(places[name]))
+        job = with_files(self.cell.job, lambda name: str(places[name]), places.__contains__)
         return replace(self.cell, job=job.model_copy(update={"tools": job.tools + self.tools}))
 
     def with_original_paths(self, run: Run, folder: Path) -> Run:

@@ -16,8 +16,9 @@ from promptlift.measure.judged import Judged, corrected_gain, corrected_quality
 from promptlift.measure.ratios import Counts, value_of
 from promptlift.measure.statistics import ROUNDING, Comparison, compare
 from promptlift.records.findings import conditions_of, quality_of
+from promptlift.records.replies import RowScore, StoredOutcome
 from promptlift.records.run import Arm, Run
-from promptlift.records.store import RowScore, Store, StoredOutcome
+from promptlift.records.store import Store
 
 PAGE_SIZE = 25
 

@@ -15,9 +15,7 @@ from promptlift.grading import ParsedReply
 from promptlift.models.call import Message
 from promptlift.paths import home
 from promptlift.records import privacy
-from promptlift.records.replies import FirstReply, StoredCall
-from promptlift.records.replies import RowScore as RowScore
-from promptlift.records.replies import StoredOutcome as StoredOutcome
+from promptlift.records.replies import FirstReply, RowScore, StoredCall, StoredOutcome
 from promptlift.records.run import Arm, Run
 
 MIGRATIONS = [
