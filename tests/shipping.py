@@ -40,7 +40,7 @@ def asked(body):
     """The ticket's number, or None for a proposer's request."""
     last = body["messages"][-1]["content"]
     found = re.findall(r"ticket #(\d+)#", last)
-    return int(found[-1]) if found and "In one sentence" not in last else None
+    return int(found[-1]) if found and "Define the label" not in last else None
 
 
 def model(knows, noise=0.0):

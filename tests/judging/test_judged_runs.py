@@ -148,14 +148,14 @@ def test_a_judge_that_thinks_past_its_raised_limit_gets_a_new_try_in_each_run(tm
         return completion(None, "length", (10, body["max_tokens"]), reasoning_content="Hm.")
 
     server = serve(script(judge=endless))
-    assert measure(tmp_path, server).status == "incomplete"
+    assert measure(tmp_path, server, concurrency=1).status == "incomplete"
     assert max(body["max_tokens"] for body in judged(server)) == 16_000
-    run = measure(tmp_path, server)
+    run = measure(tmp_path, server, concurrency=1)
     assert (run.status, run.calls) == ("incomplete", 1)
     server.script = script()
-    run = measure(tmp_path, server)
+    run = measure(tmp_path, server, concurrency=1)
     assert (run.status, run.calls, run.arm().quality.value) == ("complete", 1, 0.5)
-    assert measure(tmp_path, server).calls == 0
+    assert measure(tmp_path, server, concurrency=1).calls == 0
 
 
 @pytest.mark.parametrize("change", [{"judge": "It is polite."}, {"judge_model": "other"}])

@@ -10,7 +10,7 @@ import pytest
 from asking import SCHEMA, ask, ask_all, echo, numbers
 from scripted import DROP, Raw, completion, error
 
-from promptlift.models import ModelError, Price, Request
+from promptlift.models import ModelError, Request
 from promptlift.models.chat import chat_fields
 from promptlift.models.prices import listing
 
@@ -191,7 +191,8 @@ def test_a_call_is_billed_to_the_organization_that_is_set(hosted, monkeypatch):
 def test_a_price_needs_no_key_and_a_call_does(model_at, monkeypatch, dead_address):
     monkeypatch.setenv("OPENAI_API_BASE", dead_address)
     model = model_at(name="gpt-4o-mini")
-    assert vars(model.price) == pytest.approx(vars(Price(0.15, 0.6, 0.075)))
+    rates = model.price.input, model.price.output, model.price.cache_read
+    assert rates == pytest.approx((0.15, 0.6, 0.075))
     for action in (model.check, lambda: model.complete(ask())):
         with pytest.raises(ModelError, match="OPENAI_API_KEY"):
             action()

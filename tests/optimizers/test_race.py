@@ -121,7 +121,7 @@ def test_a_budget_too_small_for_tests_goes_on_reading_the_rows(tmp_path, serve, 
     server = serve(lambda body: completion(reads_descriptions(body), usage=(150, 10)))
     found = race(queues_file(tmp_path), server, **budget).arm("race")
     assert (found.quality.value, found.search.calls) == (1, 4)
-    assert "Kept without a test: a description of each label." in found.search.notes
+    assert found.search.notes[-1].endswith("for lack of budget: a description of each label.")
 
 
 def test_it_contrasts_the_labels_that_get_confused(tmp_path, serve):

@@ -85,4 +85,4 @@ class Contest:
 
     def take_untested(self, candidate: Candidate) -> None:
         self.leader = candidate.program
-        self.search.note(f"Kept without a test: {candidate.what}.")
+        self.search.note(f"Kept without a test, for lack of budget: {candidate.what}.")

@@ -34,12 +34,11 @@ class Moves:
     def leader(self) -> Any:
         return self.contest.leader
 
-    def take_likely(self) -> str:
+    def take_likely(self) -> None:
         for candidates in self.openings():
             for candidate in islice(candidates, 1):
                 if candidate.is_likely:
                     self.contest.take_untested(candidate)
-        return "The budget was too small for a test."
 
     def test_all(self) -> str:
         """Returns why it stopped."""
