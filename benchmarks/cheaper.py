@@ -1,8 +1,7 @@
-"""Writes the rows and the prompt with 32 demos that docs/cheaper.md starts from.
+"""Writes a prompt with 32 demos for a dataset, as docs/cheaper.md starts from.
 
-    python benchmarks/cheaper.py CLINC150.jsonl banking
-
-The file has a line for each test row of CLINC150, with `text`, `intent` and `domain`.
+python benchmarks/cheaper.py banking.jsonl
+python benchmarks/cheaper.py few-nerd
 """
 
 import json
@@ -16,21 +15,18 @@ import promptlift
 DEMOS = 32
 
 
-def main(corpus: str, domain: str) -> None:
-    rows = map(json.loads, Path(corpus).read_text(encoding="utf-8").splitlines())
-    own = [
-        {"text": row["text"], "intent": row["intent"]} for row in rows if row["domain"] == domain
-    ]
-    file = Path(f"{domain}.jsonl")
-    file.write_text("".join(json.dumps(row) + "\n" for row in own), encoding="utf-8")
-    dataset = promptlift.load_dataset(file)
-    by_label = ([row for row in dataset.train if row.expected == x] for x in dataset.task.labels)
-    demos = list(filter(None, chain.from_iterable(zip_longest(*by_label))))[:DEMOS]
+def main(source: str) -> None:
+    dataset = promptlift.load_dataset(source)
+    rows = list(dataset.train)
+    if labels := dataset.task.labels:
+        by_label = ([row for row in rows if row.expected == label] for label in labels)
+        rows = list(filter(None, chain.from_iterable(zip_longest(*by_label))))
     messages = [{"role": "system", "content": dataset.task.instruction}]
-    for row in Random(0).sample(demos, DEMOS):
+    for row in Random(0).sample(rows[:DEMOS], DEMOS):
         messages.append({"role": "user", "content": row.input})
         messages.append({"role": "assistant", "content": dataset.ideal_reply(row)})
-    Path(f"{domain}-prompt.json").write_text(json.dumps(messages, indent=1), encoding="utf-8")
+    prompt = Path(f"{Path(source).stem}-prompt.json")
+    prompt.write_text(json.dumps(messages, indent=1), encoding="utf-8")
 
 
 if __name__ == "__main__":
