@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import yaml
 from pydantic import ValidationError
 
 from promptlift.errors import PromptliftError, explain
@@ -20,9 +19,6 @@ def errors_about(subject: Path | str) -> Iterator[None]:
     except PromptliftError as error:
         error.args = (f"{subject}: {error}",)
         raise
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).split())
-        raise PromptliftError(f"{subject} is not valid YAML: {cause}") from None
     except ValidationError as error:
         raise PromptliftError(f"{subject}: {explain(error)} Correct or remove it.") from None
 

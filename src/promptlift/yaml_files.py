@@ -1,27 +1,13 @@
-"""Reads and writes the YAML files that people edit."""
+"""Reads and writes the YAML files that people edit. Most runs have none, and never load PyYAML."""
 
-import re
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel
 
 from promptlift.files import errors_about, read_text
 
 Record = TypeVar("Record", bound=BaseModel)
-LARGE = 50_000
-"""Characters. Python's own writer takes seconds for a megabyte."""
-
-
-class Loader(yaml.CSafeLoader):
-    """Keeps a date as typed, since JSON, in which it is sent and stored, has none."""
-
-
-Loader.yaml_constructors = {
-    **Loader.yaml_constructors,
-    "tag:yaml.org,2002:timestamp": Loader.construct_yaml_str,
-}
 
 
 def is_yaml(name: str | Path) -> bool:
@@ -29,36 +15,14 @@ def is_yaml(name: str | Path) -> bool:
 
 
 def read_yaml(path: Path, record: type[Record]) -> Record:
+    from promptlift.yaml_dialect import load
+
     text = read_text(path)
     with errors_about(path):
-        return record.model_validate(yaml.load(text, Loader))
-
-
-class BlockRepresenter(yaml.representer.SafeRepresenter):
-    """Writes a text of several lines as a block, so that a prompt reads as it is sent."""
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        # Only double quotes keep Unicode's other line breaks as they are.
-        style = '"' if set(text) & set("\x85\u2028\u2029") else "|" if "\n" in text else None
-        if re.fullmatch(r"[-+.]*\d[\w.+-]*", text):
-            style = "'"  # Newer readers of YAML take `09` and `1e3` for numbers.
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-BlockRepresenter.add_representer(str, BlockRepresenter.represent_text)
-
-
-class Dumper(BlockRepresenter, yaml.SafeDumper):
-    pass
-
-
-class QuickDumper(BlockRepresenter, yaml.CSafeDumper):
-    """For a large pool of demos. It escapes emoji, so it is not for what people will read."""
+        return record.model_validate(load(text))
 
 
 def to_yaml(value: Any) -> str:
-    dumper = QuickDumper if len(ascii(value)) > LARGE else Dumper
-    return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)
+    from promptlift.yaml_dialect import dump
+
+    return dump(value)

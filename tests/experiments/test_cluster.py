@@ -60,7 +60,9 @@ def test_results_equal_the_local_ones_and_a_rerun_is_free(tmp_path, serve, addre
     server = serve(teachable)
     (tmp_path / "mine.py").write_text(GRADER)
     (tmp_path / "mine.txt").write_text("Say even or odd.")
-    own = {"grader": "mine.py", "prompt": "mine.txt", "limit": 20, "price": "1,2"}
+    (tmp_path / "kept.txt").write_text("even or odd")
+    own = {"grader": "mine.py", "prompt": "mine.txt", "keep": "kept.txt"}
+    own |= {"limit": 20, "price": "1,2"}
     path = experiment_file(tmp_path, server, optimizers="native", budget=30, seeds=[0, 1], **own)
     with workers(address, tmp_path / "far", 2):
         away = promptlift.run_experiment(path, tmp_path / "away", cluster=address)
@@ -72,6 +74,7 @@ def test_results_equal_the_local_ones_and_a_rerun_is_free(tmp_path, serve, addre
     assert len(promptlift.runs()) == 2
     run = promptlift.load_run(away.runs[0].run_id)
     assert promptlift.worst_rows(run, "baseline") and run.program_path(run.arm("native")).exists()
+    assert run.arm("native").program.answering.keep == ["even or odd"]
 
     monkeypatch.setenv("PROMPTLIFT_HOME", str(tmp_path / "fresh"))
     here = promptlift.run_experiment(path, tmp_path / "here")

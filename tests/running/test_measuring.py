@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from importlib.metadata import version
 
 import pytest
 from scripted import completion, error
@@ -22,6 +23,7 @@ def test_a_known_score_comes_out_exactly(tmp_path, serve):
     assert run.cost == pytest.approx(360 * (10 * 2 + 5 * 10) / 1e6)
     assert arm.quality_per_1k_tokens == pytest.approx(1000 * 0.875 / 15)
     assert promptlift.load_run(run.run_id) == run == promptlift.runs()[0]
+    assert run.versions == {name: version(name) for name in {*run.versions, "dspy", "promptlift"}}
 
 
 def test_repeats_are_real_calls_and_a_rerun_gives_the_same_three(tmp_path, serve):

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from promptlift import paths
 from promptlift.data import corpus
 from promptlift.data.catalog import imported_folder
@@ -20,6 +18,7 @@ from promptlift.data.table import Record, lookup, table_of
 from promptlift.data.taskfile import TaskFile, read_task_file
 from promptlift.errors import PromptliftError
 from promptlift.files import errors_about, write_whole
+from promptlift.yaml_files import to_yaml
 
 MAX_EMPTY_SHARE = 0.15
 """Enough empty answers to catch a prompt that invents entities, too few to reward silence."""
@@ -148,7 +147,7 @@ def _write(name: str, file: TaskFile, rows: list[Record]) -> None:
     fields = {"rows": f"{name}.jsonl", **file.model_dump(exclude={"hub"}, exclude_defaults=True)}
     texts = {
         ".jsonl": "".join(to_json(row) + "\n" for row in rows),
-        ".yaml": yaml.safe_dump(fields, sort_keys=False, allow_unicode=True),
+        ".yaml": to_yaml(fields),
     }
     paths.make_folder(imported_folder())
     for suffix, text in texts.items():

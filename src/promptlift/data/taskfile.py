@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel, ConfigDict
 
 from promptlift.data.task import About, Task
 from promptlift.files import errors_about, read_text
-from promptlift.yaml_files import Loader
 
 
 class TaskFile(BaseModel):
@@ -33,12 +31,13 @@ class TaskFile(BaseModel):
 
 
 def read_task_file(path: Path) -> TaskFile:
+    from promptlift.yaml_dialect import load, load_as_typed
+
     text = read_text(path)
     with errors_about(path):
-        fields = yaml.load(text, Loader)
+        fields = load(text)
         if isinstance(fields, dict) and fields.get("labels"):
-            # Labels stay as typed: YAML would make `no` a boolean and `007` a number.
-            fields["labels"] = yaml.load(text, yaml.CBaseLoader)["labels"]
+            fields["labels"] = load_as_typed(text)["labels"]
         file = TaskFile.model_validate(fields)
         Task.model_validate({"instruction": "", **file.task})
         return file

@@ -3,13 +3,10 @@
 import csv
 import io
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 from xml.etree import ElementTree
-
-import yaml
 
 from promptlift.grading.jsontext import MAX_DEPTH, load_json
 from promptlift.grouping import grouped
@@ -17,9 +14,6 @@ from promptlift.phrasing import quote
 
 MAX_CHARS = 1_000_000
 TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
-_YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_YAML_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
-_YAML_FLOAT = re.compile(r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?")
 
 
 def load_document(text: str, format: str) -> Any:
@@ -28,11 +22,11 @@ def load_document(text: str, format: str) -> Any:
         raise ValueError(f"longer than {MAX_CHARS:,} characters")
     try:
         return FORMATS[format](text)
-    except (yaml.YAMLError, csv.Error, ElementTree.ParseError) as error:
+    except (csv.Error, ElementTree.ParseError) as error:
         raise ValueError(str(error)) from None
 
 
-def _mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """With a repeated key, a reply could give both a right value and a wrong one."""
     pairs = list(pairs)
     if repeated := [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]:
@@ -42,42 +36,14 @@ def _mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def _json(text: str) -> Any:
     data = load_json(text)
-    json.loads(text, object_pairs_hook=_mapping, parse_int=str)
+    json.loads(text, object_pairs_hook=mapping, parse_int=str)
     return data
 
 
 def _yaml(text: str) -> Any:
-    """Block-style YAML, typed as in version 1.2: `no` and `2024-05-01` are text."""
-    depth = 0
-    # Events come one by one, so a bomb is refused before any of it is built.
-    for event in yaml.parse(text, yaml.CBaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise ValueError(TOO_DEEP)
-        if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
-            raise ValueError("aliases and tags are not allowed")
-    root = yaml.compose(text, yaml.CBaseLoader)
-    if not isinstance(root, yaml.CollectionNode) or (root.flow_style and root.value):
-        # JSON is YAML too, so without this a copy would pass for a conversion.
-        raise ValueError("it is not a mapping or list in block style")
-    return _yaml_value(root)
+    from promptlift.grading.yaml_documents import load_yaml
 
-
-def _yaml_value(node: yaml.Node) -> Any:
-    if isinstance(node, yaml.SequenceNode):
-        return [_yaml_value(item) for item in node.value]
-    if isinstance(node, yaml.ScalarNode):
-        return node.value if node.style else _plain_scalar(node.value)
-    if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
-        raise ValueError("a key is not text")
-    return _mapping((key.value, _yaml_value(value)) for key, value in node.value)
-
-
-def _plain_scalar(text: str) -> Any:
-    if _YAML_INTEGER.fullmatch(text):
-        return int(text)
-    return float(text) if _YAML_FLOAT.fullmatch(text) else _YAML_WORDS.get(text.lower(), text)
+    return load_yaml(text)
 
 
 def _csv(text: str) -> list[dict[str, str]]:
@@ -86,7 +52,7 @@ def _csv(text: str) -> list[dict[str, str]]:
     for number, row in enumerate(rows, 1):
         if len(row) != len(header):
             raise ValueError(f"row {number} has {len(row)} cells, and the header {len(header)}")
-    return [_mapping(zip(header, row, strict=True)) for row in rows]
+    return [mapping(zip(header, row, strict=True)) for row in rows]
 
 
 def _xml(text: str) -> dict[str, Any]:

@@ -19,6 +19,8 @@ _PREAMBLE = lazy_pattern(
 
 def without_thinking(reply: str) -> str:
     """A block that is never closed runs to the end. A lone closing tag ends one from the start."""
+    if not has_tag(reply):
+        return reply
     kept: list[str] = []
     position, thinking = 0, False
     for tag in _TAG.finditer(reply):

@@ -5,13 +5,18 @@ from pathlib import Path
 from promptlift.data import Dataset
 from promptlift.errors import PromptliftError
 from promptlift.paths import bundled
-from promptlift.programs.program import Program
+from promptlift.programs.program import Program, Stage
 from promptlift.programs.prompts import for_rows
 from promptlift.programs.reasoning import format_request
 from promptlift.programs.render import fill
 from promptlift.programs.tools import Tools, equipped
 from promptlift.yaml_files import is_yaml
 
+DIRECT = Program(
+    technique="direct",
+    description="The task's instruction and the input, in one call. It is the baseline.",
+    stages={"answer": Stage()},
+)
 LITERATURE = [
     "re-reading",
     "chain-of-draft",
@@ -30,7 +35,7 @@ LITERATURE = [
 
 
 def technique_names() -> list[str]:
-    return sorted(path.stem for path in bundled("programs").glob("*.yaml"))
+    return sorted(["direct", *(path.stem for path in bundled("programs").glob("*.yaml"))])
 
 
 def techniques_for(dataset: Dataset | None = None) -> list[str]:
@@ -46,6 +51,8 @@ def expand_techniques(names: list[str]) -> list[str]:
 
 def template(technique: str) -> Program:
     """A technique as its file has it, with `{task}` and `{format}` still open."""
+    if technique == "direct":
+        return DIRECT
     if is_yaml(technique):
         return Program.load(Path(technique))
     if technique not in technique_names():

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|\S")
+TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|\S"
 MOST_PHRASES = 64
 
 
@@ -24,7 +24,7 @@ def shape(word: str) -> str:
 
 def describe(text: str) -> list[tuple[re.Match[str], list[str]]]:
     """Each token of the text, with the traits by which it is spotted."""
-    tokens = list(TOKEN.finditer(text))
+    tokens = list(re.finditer(TOKEN, text))
     words = ["", ".", *(token[0] for token in tokens), "", ""]
     shapes = [shape(word) for word in words]
     described = []

@@ -2,11 +2,10 @@
 
 import time
 from datetime import timedelta
-from itertools import count
 from typing import Self
 
 from promptlift.report.console import Screen
-from promptlift.running.watcher import Watcher
+from promptlift.running.watcher import Pace, Watcher
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -45,27 +44,24 @@ class ProgressBar(Watcher):
         self.bar.console.out(line, highlight=False)
 
 
-class ProgressLines(Watcher):
+class ProgressLines(Pace):
     """A line now and then, for a log."""
 
     def __init__(self, screen: Screen) -> None:
-        self.screen = screen
+        super().__init__()
+        self.screen, self.shown = screen, time.monotonic()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None: ...
 
-    def begin(self, phase: str, total: int) -> None:
-        self.phase, self.total, self.counter = phase, total, count(1)
-        self.started = self.shown = time.monotonic()
-
     def advance(self) -> None:
-        done, now = next(self.counter), time.monotonic()
-        if now - self.shown >= SECONDS_BETWEEN_LINES:
-            self.shown = now
-            left = timedelta(seconds=round((now - self.started) / done * (self.total - done)))
-            self.screen.line(f"{self.phase}: {done:,} of {self.total:,}, about {left} left")
+        super().advance()
+        now, seconds = time.monotonic(), self.seconds_left
+        if seconds is not None and now - self.shown >= SECONDS_BETWEEN_LINES:
+            self.shown, left = now, timedelta(seconds=round(seconds))
+            self.screen.line(f"{self.phase}: {self.done:,} of {self.total:,}, about {left} left")
 
     def note(self, line: str) -> None:
         self.screen.line(line)

@@ -10,7 +10,6 @@ from promptlift.errors import PromptliftError
 from promptlift.files import read_text
 from promptlift.models import Model
 from promptlift.optimizers import OPTIMIZERS, Preset, SearchLog, preset
-from promptlift.optimizers.cheaper import Cheaper, SteppingDown
 from promptlift.optimizers.preparation import lacks_demos, preparation_calls
 from promptlift.options import Job, OptimizerOptions
 from promptlift.phrasing import clip
@@ -79,6 +78,8 @@ def plan_arms(
 
 def cheaper_arms(job: Job, starts: list[PlannedArm]) -> list[PlannedArm]:
     """What is shipped, on the first model, and a search for a cheaper program on each model."""
+    from promptlift.optimizers.cheaper import Cheaper, SteppingDown
+
     baseline, keep = replace(starts[0], name=BASELINE), kept_texts(starts[0].program, job)
     arms = [baseline]
     for start in starts:

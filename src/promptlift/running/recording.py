@@ -1,9 +1,10 @@
 """Fills in a run's record."""
 
 import getpass
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distribution
 from urllib.parse import urlsplit
 
 from promptlift.data import Dataset, Example
@@ -47,10 +48,16 @@ def blank_run(run_id: str, job: Job, dataset: Dataset, rows: list[Example]) -> R
     )
     for library in LIBRARIES:
         with suppress(PackageNotFoundError):  # Some platforms have no OpenVINO.
-            run.versions[library] = version(library)
+            run.versions[library] = version_of(library)
     with suppress(OSError, KeyError):  # A container's user may have no name.
         run.ran_by = getpass.getuser()
     return run
+
+
+def version_of(library: str) -> str:
+    """`importlib.metadata.version` parses the README that follows, which slows a short run."""
+    found = re.search(r"^Version: (.+)", distribution(library).read_text("METADATA") or "", re.M)
+    return found[1] if found else "unknown"
 
 
 def recorded_job(job: Job) -> Job:

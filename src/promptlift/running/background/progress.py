@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from concurrent.futures import Future
-from threading import Lock, Timer
+from threading import Timer
 from typing import NamedTuple
 
 from promptlift.data import Example
@@ -12,7 +12,7 @@ from promptlift.optimizers import SearchLog
 from promptlift.running.background.in_flight import InFlight
 from promptlift.running.background.ledger import RecordedLedger
 from promptlift.running.experiment import Experiment
-from promptlift.running.watcher import Watcher
+from promptlift.running.watcher import Pace
 
 LATEST_REPLIES = 8
 
@@ -25,7 +25,7 @@ class ScoredReply(NamedTuple):
     reply: str
 
 
-class Progress(Watcher):
+class Progress(Pace):
     future: Future[None]
 
     def __init__(self, experiment: Experiment, ledger: RecordedLedger, in_flight: InFlight) -> None:
@@ -33,15 +33,7 @@ class Progress(Watcher):
         self.notes: list[str] = []
         self._latest: deque[ScoredReply] = deque(maxlen=LATEST_REPLIES)
         self._gives_up_at: float | None = None
-        self._lock = Lock()
-        self.begin("Waiting for its turn", 0)
-
-    def begin(self, phase: str, total: int) -> None:
-        self.phase, self.total, self.done, self.began = phase, total, 0, time.monotonic()
-
-    def advance(self) -> None:
-        with self._lock:
-            self.done += 1
+        super().__init__("Waiting for its turn")
 
     def note(self, line: str) -> None:
         self.notes.append(line)
@@ -72,12 +64,6 @@ class Progress(Watcher):
     @property
     def state(self) -> str:
         return "stopping" if self.is_stopping else "running" if self.future.running() else "queued"
-
-    @property
-    def seconds_left(self) -> float | None:
-        """Of the present phase."""
-        done = self.done
-        return (time.monotonic() - self.began) / done * (self.total - done) if done else None
 
     @property
     def latest(self) -> list[ScoredReply]:
