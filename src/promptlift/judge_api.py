@@ -36,7 +36,9 @@ def check_judge(
             return planned.plan
         planned.is_confirmed = consent(planned.plan, is_confirmed)
         with progress() as watcher:
-            return planned.result(watcher)
+            check = planned.result(watcher)
+    check.run = Run.of(check.run)
+    return check
 
 
 def sample_replies(

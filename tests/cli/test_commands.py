@@ -1,5 +1,6 @@
 """The command line: its output, its exit status, and how it resumes."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import threading
 
 import pytest
 from scripted import error
-from toy import cli, flags, label, parity_file, teachable, ticket, write_rows
+from toy import cli, flags, label, parity, parity_file, teachable, ticket, write_rows
 
 
 def test_optimize_prints_scores_verdict_spending_and_prompt(tmp_path, serve):
@@ -18,6 +19,28 @@ def test_optimize_prints_scores_verdict_spending_and_prompt(tmp_path, serve):
     assert done.out.startswith("Model: scripted")
     for words in ("0.500 [", "1.000 [", "+0.500", "better", "calls sent", "Mind the last digit."):
         assert words in done.out
+
+
+@pytest.mark.parametrize("earlier", [[], ["Hello.", "How can I help?"]])
+def test_the_export_that_a_result_suggests_works(tmp_path, serve, monkeypatch, earlier):
+    def row(number):
+        texts = [*earlier, f"ticket #{number}#"]
+        turns = zip(("user", "assistant", "user"), texts, strict=False)
+        chat = [{"role": role, "content": text} for role, text in turns]
+        return {"input": chat if earlier else texts[0], "expected": parity(number)}
+
+    def script(body):
+        return label(parity(ticket(body)) if "digit" in str(body) else "even")
+
+    monkeypatch.chdir(tmp_path)
+    rows = write_rows(tmp_path, list(map(row, range(40))))
+    (tmp_path / "old.txt").write_text("Label it.")
+    (tmp_path / "new.txt").write_text("Label it by its last digit.")
+    prompts = ["--prompt", "old.txt", "--prompt", "new.txt"]
+    done = cli("compare", "--dataset", rows, *prompts, *flags(serve(script)))
+    [command] = re.findall("To use it: +promptlift (.+)", done.out)
+    assert ("python" if earlier else "messages") in command
+    assert cli(*command.split()).code == 0
 
 
 def test_json_is_one_object_with_the_promised_keys(tmp_path, serve):

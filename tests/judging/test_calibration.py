@@ -50,6 +50,7 @@ def test_a_tuned_judge_is_scored_on_other_questions_saved_and_used(tmp_path, ver
     demos = {number_in(each["input"]) for each in check.judge.program.demo_values}
     scored = {number_in(part(body, "input")) for body in server.requests[-check.run.n :]}
     assert demos and not demos & scored
+    assert set(check.run.to_pandas()["arm"]) == {"baseline", "race"}
 
     server.script = script(lambda *_: "There is much to say.", teachable)
     run = promptlift.benchmark(questions(tmp_path), judge=saved, repeats=1, **on(server))

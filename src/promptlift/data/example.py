@@ -84,6 +84,12 @@ class Example:
         """The names in `values` that hold an image, found without reading any."""
         return [name for name, value in self.rich_values.items() if holds_image(value)]
 
+    @property
+    def conversation(self) -> list[dict[str, Any]]:
+        """The chat messages of its input, if that is not plain text."""
+        given = self.rich_values.get("input")
+        return given if isinstance(given, list) and given and "role" in given[0] else []
+
     def content(self) -> str:
         """Everything that bears on a measurement, so not the row's place in its file."""
         given = (self.id, self.input, self.expected, self.group, self.split, self.tags)

@@ -35,6 +35,7 @@ class DatasetRecord(BaseModel):
     task: Task
     about: About
     private: bool
+    has_conversations: bool = False
     labelled_by: str | None = None
     """The model whose replies stood in for gold, where the rows have none."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.phrasing import counted
-from promptlift.programs import AnyProgram, Program
+from promptlift.programs import Program
 from promptlift.records.findings import quality_of, ranked, standing
 from promptlift.records.replies import StoredOutcome
 from promptlift.records.run import Arm, Run
@@ -35,7 +35,7 @@ def show_run(screen: Screen, run: Run, *, in_full: bool = False) -> None:
     screen.line()
     screen.prose(run.conclusion, "bold")
     if run.winner and run.winner != run.results[0].name:
-        form = export_form(run.arm().program)
+        form = export_form(run)
         screen.line(f"To use it:   promptlift export {run.run_id} --to {form} --out best")
     if not in_full:
         screen.line(f"For details: promptlift runs show {run.run_id}")
@@ -58,13 +58,14 @@ def show_run(screen: Screen, run: Run, *, in_full: bool = False) -> None:
         screen.table(["Provenance", ""], provenance(run).items())
 
 
-def export_form(program: AnyProgram) -> str:
-    """The plainest that holds it."""
+def export_form(run: Run) -> str:
+    """The plainest that holds the winner."""
+    program = run.arm().program
     if not (isinstance(program, Program) and program.is_single_call):
         return "dspy"
     stage = program.answering
     needs_code = stage.retrieve or stage.spans or stage.calls_tools or program.images
-    return "python" if needs_code else "messages"
+    return "python" if needs_code or run.dataset.has_conversations else "messages"
 
 
 def show_columns(screen: Screen, run: Run, columns: Columns) -> None:

@@ -43,6 +43,7 @@ def blank_run(run_id: str, job: Job, dataset: Dataset, rows: list[Example]) -> R
             task=dataset.task,
             about=dataset.about,
             private=dataset.private,
+            has_conversations=any(row.conversation for row in rows),
         ),
         job=recorded_job(job),
     )

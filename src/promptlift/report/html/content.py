@@ -36,11 +36,6 @@ class Turn(NamedTuple):
         return cls(message["role"], text, images, list(map(dict, calls_of(message))))
 
 
-def conversation_of(example: Example) -> list[Message]:
-    given = example.rich_values.get("input")
-    return given if isinstance(given, list) and given and "role" in given[0] else []
-
-
 def input_turns(row: RowAnswers) -> list[Turn]:
     """A stored row knows an image by its digest. The image itself is in what was sent."""
     if not (given := row.example.rich_values.get("input")):
@@ -54,7 +49,7 @@ def input_turns(row: RowAnswers) -> list[Turn]:
             return {"type": "image_url", "image_url": url}
         return {"type": "text", "text": "[image]"}
 
-    messages = conversation_of(row.example) or [{"role": "user", "content": given}]
+    messages = row.example.conversation or [{"role": "user", "content": given}]
     return [Turn.of(each | {"content": list(map(as_part, parts_of(each)))}) for each in messages]
 
 
@@ -69,7 +64,7 @@ def images_sent(row: RowAnswers) -> dict[str, str]:
 
 def input_gist(example: Example) -> str:
     """Of a conversation, the turn that is answered, since their starts are often alike."""
-    if not (turns := conversation_of(example)):
+    if not (turns := example.conversation):
         return example.input
     text = "".join(part.get("text", "[image]") for part in parts_of(turns[-1]))
     return f"(turn {len(turns)}) {text}"
