@@ -71,6 +71,15 @@ def test_it_steps_down_to_the_cheapest_model_that_can_be_taught(serve):
     assert run.arm().program.demo_values
 
 
+def test_a_search_that_changed_nothing_does_not_widen_the_others_intervals(serve):
+    server, rows = serve(model(lambda _, number, __: number % 5)), tickets(held_out=120)
+    options = {"model": ["large", "small"], "price": ["10,40", "1,4"], "goal": "cheaper"}
+    searched = cheaper(server, rows, prompt_text="{input}", **options)
+    compared = compare(server, rows, ["{input}"], **options)
+    assert [len(run.results) for run in (searched, compared)] == [3, 2]
+    assert searched.results[-1].gain == compared.results[-1].gain
+
+
 def test_several_models_need_the_goal(serve):
     with pytest.raises(PromptliftError, match="--goal cheaper"):
         cheaper(serve(needing()), model=["a", "b"], goal="quality")

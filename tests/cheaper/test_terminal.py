@@ -19,3 +19,12 @@ def test_the_verdict_leads_and_details_wait_for_runs_show(serve, tmp_path, monke
     assert "recall: odd" in cli("runs", "show").out
     command = lead.split("promptlift ")[1].splitlines()[0].split()
     assert cli(*command[:-1], tmp_path / "winner").code == 0
+
+
+def test_a_long_name_of_a_model_is_not_broken_inside_a_word(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    models = ["--model", "some-maker/a-model-with-a-name"]
+    arguments = ["--dataset", write_rows(tmp_path, tickets(4, 10)), *models]
+    server = serve(model(lambda *_: True))
+    lines = cli("compare", *arguments, *flags(server)).out.splitlines()
+    assert lines.count("a-model-with-a-name") + lines.count("a-model-with-a-name *") == 2

@@ -29,14 +29,21 @@ def conclude(
         return
     counts = [counts_of(dataset, rows, own) for own in outcomes]
     groups = [row.group for row in rows]
-    baseline, *rivals = run.results
-    for arm, own in zip(rivals, counts[1:], strict=True):
-        found = compare(own, counts[0], groups, len(rivals))
+    baseline, rivals = run.results[0], count_rivals(run)
+    for arm, own in zip(run.results[1:], counts[1:], strict=True):
+        found = compare(own, counts[0], groups, rivals)
         arm.gain, arm.threshold = found.gain, found.threshold
         arm.verdict = None if obstacle_in(run, arm) else found.verdict
     winner = choose_winner(run)
-    if winner is not baseline and len(rivals) > 1:
-        winner.quality = estimate(counts[run.results.index(winner)], groups, len(rivals))
+    if winner is not baseline and rivals > 1:
+        winner.quality = estimate(counts[run.results.index(winner)], groups, rivals)
+
+
+def count_rivals(run: Run) -> int:
+    """The arms that might win by luck. A search that changed nothing, and scores alike, cannot."""
+    baseline, *rivals = run.results
+    copies = (savings.is_unchanged(run, arm) and arm.quality == baseline.quality for arm in rivals)
+    return max(1, len(rivals) - sum(copies))
 
 
 def choose_winner(run: Run) -> Arm:

@@ -167,7 +167,7 @@ class Verification:
         return Judged(scores, people)
 
     def _correct_arms(self, judged: list[Judged]) -> None:
-        groups, rivals = [row.group for row in self.rows], len(judged) - 1
+        groups, rivals = [row.group for row in self.rows], findings.count_rivals(self.run)
         for number, (arm, own) in enumerate(zip(self.run.results, judged, strict=True)):
             arm.uncorrected = Uncorrected.model_validate(arm, from_attributes=True)
             arm.quality = corrected_quality(own, groups)

@@ -1,5 +1,7 @@
 """Runs, as the terminal shows them."""
 
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 
 from promptlift.data import Example
@@ -28,6 +30,8 @@ Columns = dict[str, Callable[[Arm], object]]
 
 VERDICT_STYLES = {"better": "bold green", "no worse": "green", "worse": "red"}
 MOST_DETAIL_LINES = 40
+FIGURES_WIDTH = 57
+"""Of the columns beside an arm's name."""
 
 
 def show_run(screen: Screen, run: Run, *, in_full: bool = False) -> None:
@@ -74,13 +78,22 @@ def show_columns(screen: Screen, run: Run, columns: Columns) -> None:
     screen.table(*filled_columns(arms, columns))
 
 
+def folded(name: str, screen: Screen) -> str:
+    """A name that is too long for its column, broken where it names its model."""
+    if not screen.width:
+        return name
+    spaced, room = re.sub("(?<=[@/])", " ", name), max(1, screen.width - FIGURES_WIDTH)
+    lines = textwrap.fill(spaced, room, break_long_words=False, break_on_hyphens=False)
+    return re.sub("(?<=[@/]) ", "", lines)
+
+
 def show_arms(screen: Screen, run: Run) -> None:
     def verdict(arm: Arm) -> object:
         return Styled(arm.verdict, VERDICT_STYLES.get(arm.verdict, "")) if arm.verdict else ABSENT
 
     is_starred = run.kind == "compare"
     columns: Columns = {
-        "Arm": lambda arm: arm.name + " *" * (is_starred and arm.efficient),
+        "Arm": lambda arm: folded(arm.name, screen) + " *" * (is_starred and arm.efficient),
         f"{run.measure.capitalize()} [95%]": lambda arm: interval(arm.quality),
         "Gain [95%]": lambda arm: interval(arm.gain, signed=True),
         "Verdict": verdict,
@@ -95,7 +108,7 @@ def show_costs(screen: Screen, run: Run) -> None:
         return f"{arm.latency.p50:.2f}, {arm.latency.p95:.2f}" if arm.latency else ABSENT
 
     columns: Columns = {
-        "Arm": lambda arm: arm.name,
+        "Arm": lambda arm: folded(arm.name, screen),
         "Errors": lambda arm: arm.errors,
         "Tokens\na row": lambda arm: number(arm.tokens_per_example, ",.0f"),
         "$ per\n1,000": lambda arm: number(arm.cost_per_1000, ",.4f"),
