@@ -159,3 +159,13 @@ def test_a_prompt_file_is_sent_the_same_however_it_was_saved(tmp_path, serve, en
     rows = write_rows(tmp_path, [{"input": "3 + 4", "expected": 7}])
     promptlift.benchmark(rows, prompt=prompt, repeats=1, **on(server))
     assert server.requests[0]["messages"][0]["content"] == "Add up.\nSé breve."
+
+
+def test_the_estimate_counts_only_the_demos_that_race_has_room_for(serve):
+    def tokens_a_call(words):
+        rows = [{"input": f"{n} " + "word " * words, "expected": parity(n)} for n in range(40)]
+        plan = promptlift.optimize(rows, dry_run=True, **on(serve(teachable)))
+        return plan.tokens / plan.calls
+
+    assert tokens_a_call(400) < 500 + 2500 + 200
+    assert tokens_a_call(400) > 4 * tokens_a_call(4)

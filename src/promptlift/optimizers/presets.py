@@ -17,6 +17,8 @@ from promptlift.yaml_files import is_yaml, read_yaml
 
 Optimizer = Callable[[AnyProgram, Search], AnyProgram]
 
+DEMO_CHARACTERS = 10_000
+"""The most that our own optimizers add. With the rest of a prompt, they fit 4,096 tokens."""
 STOCK = "promptlift.optimizers.stock"
 # Named, not imported: DSPy's optimizers take a second to load.
 OPTIMIZERS = {

@@ -9,6 +9,7 @@ from promptlift.data import Dataset, Example, sample
 from promptlift.errors import PromptliftError
 from promptlift.judging.grader import JudgeGrader
 from promptlift.models import Ledger, Model, estimate_tokens
+from promptlift.optimizers.presets import DEMO_CHARACTERS
 from promptlift.options import Job, ModelOptions
 from promptlift.programs import Attempt, Program, UserProgram
 from promptlift.running.arms import PlannedArm
@@ -98,24 +99,31 @@ def one_row(arm: PlannedArm, dataset: Dataset, rows: list[Example], longest_row:
         columns = fmean(size(str(row.columns or row.input)) for row in rows)
         return users_row(program, arm, columns, answer + thinking)
     demo = fmean(size(row.input) for row in rows) + answer
+    gained = gained_tokens(arm, dataset, rows, demo)
     attempts = [Attempt.at(row, program) for row in rows]
     longest = Attempt.at(longest_row, program)
     need, earlier = Usage(), 0.0
     for stage in program.stages.values():
         requests = (attempt.request(stage) for attempt in attempts)
         prompt = fmean(estimate_tokens(each.messages, each.tools) for each in requests)
-        to_come = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
-        to_come = max(to_come, arm.demos_to_gain)
+        lacking = 0 if stage.demos else stage.retrieve + 3 * stage.worked_demos
+        to_come = max(lacking * demo, gained)
         reply = min(answer, program.max_tokens) + REASONING_TOKENS * (stage.gives != "answer")
-        need += (
-            one_call(arm.model, prompt + to_come * demo + earlier, reply + thinking)
-            * stage.most_calls
-        )
+        need += one_call(arm.model, prompt + to_come + earlier, reply + thinking) * stage.most_calls
         # A call reserves a token for each byte, also of what is not in its prompt yet.
-        unseen = one_call(arm.model, 4 * (to_come * demo + earlier), 0).cost
+        unseen = one_call(arm.model, 4 * (to_come + earlier), 0).cost
         need += Usage(costliest_call=arm.model.worst_cost(longest.request(stage)) + unseen)
         earlier += reply
     return need
+
+
+def gained_tokens(arm: PlannedArm, dataset: Dataset, rows: list[Example], demo: float) -> float:
+    """Of the demos that its search may add. DSPy's may be replies, and ours are always gold."""
+    if not arm.optimizer or arm.optimizer.uses_dspy:
+        return arm.demos_to_gain * demo
+    texts = [text for row in rows for text in (row.input, dataset.ideal_reply(row) or "")]
+    fitting = DEMO_CHARACTERS * len(rows) / (sum(map(len, texts)) or 1)
+    return min(arm.demos_to_gain, fitting) * sum(map(size, texts)) / len(rows)
 
 
 def users_row(program: UserProgram, arm: PlannedArm, demo: float, reply: float) -> Usage:

@@ -6,9 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from promptlift.data import Dataset, Example
 from promptlift.grouping import grouped
-
-MOST_CHARACTERS = 10_000
-"""About 2,500 tokens: with the instruction and the input, they fit a 4,096-token window."""
+from promptlift.optimizers.presets import DEMO_CHARACTERS
 
 
 def size_of(row: Example) -> int:
@@ -41,7 +39,7 @@ def covering(
         for place, row in enumerate(own)
     ]
     chosen: list[Example] = []
-    room = MOST_CHARACTERS
+    room = DEMO_CHARACTERS
     for _, row in sorted(turns, key=lambda turn: turn[0]):
         if size_of(row) <= room and len(chosen) < count:
             chosen.append(row)

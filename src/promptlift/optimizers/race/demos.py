@@ -9,8 +9,9 @@ from typing import Any
 from promptlift.data import Example
 from promptlift.data.example import as_text
 from promptlift.grouping import grouped
+from promptlift.optimizers.presets import DEMO_CHARACTERS
 from promptlift.optimizers.race.contest import Candidate
-from promptlift.optimizers.race.covering import MOST_CHARACTERS, covering, size_of
+from promptlift.optimizers.race.covering import covering, size_of
 from promptlift.optimizers.search import Search
 from promptlift.phrasing import counted
 from promptlift.programs import AnyProgram, Program, UserProgram
@@ -39,7 +40,7 @@ class PromptDemos:
 
     def nearest(self, leader: Program, count: int) -> Iterator[Candidate]:
         if self.rows and not self.search.static:
-            fitting = int(MOST_CHARACTERS / fmean(map(size_of, self.rows)))
+            fitting = int(DEMO_CHARACTERS / fmean(map(size_of, self.rows)))
             if count := min(count, fitting):
                 what = counted(count, "retrieved demo")
                 yield Candidate(what, showing(leader, self.rows, self.search, count))
