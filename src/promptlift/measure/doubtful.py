@@ -83,7 +83,7 @@ class Opinions:
             label = spellings.get(vote.label, vote.label)
             return vote.odds, label, "Rows with the same words say so, and no reply is the gold."
         if answer and self.are_strong and not (vote and vote.odds == 0):
-            return 0.0, answer, f"All {len(self.arms)} of the strongest arms say so."
+            return 0.0, answer, f"The {len(self.arms)} strongest arms say so."
         return None
 
 
