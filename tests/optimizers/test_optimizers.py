@@ -165,11 +165,12 @@ def test_a_failure_in_one_search_ends_them_all_with_its_own_message(tmp_path, se
         optimize(tmp_path, server, "all", proposer_model="stronger")
 
 
-def test_ctrl_c_during_several_searches_leaves_only_json_on_standard_output(tmp_path, serve):
+@pytest.mark.parametrize("calls", [30, 200])
+def test_ctrl_c_during_several_searches_leaves_only_json_on_standard_output(tmp_path, serve, calls):
     searching, reported = threading.Event(), threading.Event()
 
     def script(body):
-        if len(server.requests) > 30:
+        if len(server.requests) > calls:
             searching.set()
             reported.wait(30)
         return teachable(body)

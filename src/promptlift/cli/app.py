@@ -3,8 +3,8 @@
 import inspect
 import json
 import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Annotated, Any, TextIO
 
@@ -23,11 +23,23 @@ app = typer.Typer(
 _json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
 
+@contextmanager
+def _prints_to_stderr() -> Iterator[None]:
+    """After Ctrl-C, searches may still print, so the filter that they left in place stays."""
+    stdout, stderr = sys.stdout, sys.stderr
+    sys.stdout = stderr
+    try:
+        yield
+    finally:
+        if sys.stdout is stderr:
+            sys.stdout = stdout
+
+
 def keep_output_for_json(context: typer.Context, as_json: bool) -> bool:
     """Whatever else is printed, by a user's own code too, then goes to standard error."""
     if as_json:
         _json_stream.set(sys.stdout)
-        context.with_resource(redirect_stdout(sys.stderr))
+        context.with_resource(_prints_to_stderr())
     return as_json
 
 

@@ -54,7 +54,8 @@ def for_each(
             for worker in others:
                 worker.start()
             for worker in (first, *others):
-                worker.join()
+                while worker.is_alive():  # A wait with no end can miss Ctrl-C.
+                    worker.join(LONGEST_LOOK_SECONDS)
     except KeyboardInterrupt as interrupt:
         errors.insert(0, interrupt)
     if errors:
