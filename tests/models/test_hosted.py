@@ -193,6 +193,7 @@ def test_a_price_needs_no_key_and_a_call_does(model_at, monkeypatch, dead_addres
     model = model_at(name="gpt-4o-mini")
     rates = model.price.input, model.price.output, model.price.cache_read
     assert rates == pytest.approx((0.15, 0.6, 0.075))
+    assert (model.price.cache_write, model.price.tiers) == (None, ())
     for action in (model.check, lambda: model.complete(ask())):
         with pytest.raises(ModelError, match="OPENAI_API_KEY"):
             action()

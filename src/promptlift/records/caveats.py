@@ -13,7 +13,6 @@ from promptlift.records.run import Run
 
 FEW_ROWS, FEW_GROUPS = 100, 30
 WORN_AFTER = 10
-
 """After so many picks of a winner, the held-out rows are reported as overused."""
 
 
